@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test bench pictures
+
+demo: .venv/installed-examples
+	$(BIN)/bayesopt run configs/digits.yaml
+
+test: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto
+
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks
+
+pictures: .venv/installed-bench
+	$(BIN)/python docs/pictures.py
+
+# One stamp for each extra in pyproject.toml.
+.venv/installed-%: pyproject.toml | .venv/bin/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	touch $@
+
+.venv/bin/pip:
+	$(PYTHON) -m venv .venv
