@@ -1,0 +1,77 @@
+"""Refuse keys that cannot work together, so that none is ever silently ignored."""
+
+from collections.abc import Iterator
+
+from bayesopt_cli.config.nodes import Node
+from bayesopt_cli.config.settings import AcquisitionSettings, Config, ModelSettings
+from bayesopt_cli.placeholders.parse import TRIAL_IDENTITY, uses
+from bayesopt_cli.trial import SECONDS_METRIC
+
+Conflicts = Iterator[tuple[Node, str]]
+
+
+def check_combinations(config: Config, root: Node) -> None:
+    for conflicts in (_several_objectives, _one_objective, _method, _parallel):
+        for node, reason in conflicts(config, root):
+            raise node.error(reason)
+
+
+def _several_objectives(config: Config, root: Node) -> Conflicts:
+    if len(config.objectives) == 1:
+        return
+    if config.target is not None:
+        yield root["target"], "target needs a single objective. Remove it, or make the other objectives constraints."
+    if config.early_stop:
+        yield root["early_stop"], "early_stop needs a single objective to tell which trials are behind. Remove it."
+    for key in ("signal_variance", "noise_variance"):
+        if getattr(config.model, key) is not None:
+            yield root["model"][key], f"{key} is in one metric's units, so it needs a single objective. Remove it."
+
+
+def _one_objective(config: Config, root: Node) -> Conflicts:
+    name = config.objectives[0].name
+    if name == SECONDS_METRIC and config.target and config.target.unit == "bytes":
+        yield root["target"], f"target is a size, but {name} is a duration. Write it like 1.5s."
+    if not config.early_stop:
+        return
+    follows = "early_stop follows the objective as it is printed"
+    if name == SECONDS_METRIC:
+        yield root["early_stop"], f"{follows}, and {name} is known only at the end. Use trial_timeout in its place."
+    elif config.metrics[name].file:
+        yield root["early_stop"], f"{follows}, and {name} is read from a file. Print it, or remove early_stop."
+    if config.repeats > 1:
+        yield root["early_stop"], f"{follows} by one run, and repeats makes several. Remove one of the two."
+
+
+def _method(config: Config, root: Node) -> Conflicts:
+    if config.method == "bayes":
+        return
+    ignored = f"has no effect with method: {config.method}. Remove it, or use method: bayes."
+    if config.model != ModelSettings():
+        yield root.key("model"), f"model {ignored}"
+    if config.acquisition != AcquisitionSettings():
+        yield root.key("acquisition"), f"acquisition {ignored}"
+    for name, parameter in config.space.parameters.items():
+        if parameter.prior:
+            yield root["parameters"][name].key("prior"), f"the prior of {name} {ignored}"
+        if config.method == "grid" and parameter.size is None:
+            yield root["parameters"].key(name), f"{name} is continuous, so method: grid needs a step for it. Add one."
+
+
+def _parallel(config: Config, root: Node) -> Conflicts:
+    gpus, workers = len(config.gpus), config.workers or len(config.gpus) or 1
+    if gpus and config.scheduler:
+        yield root.key("gpus"), "gpus cannot be used with a scheduler. Start each Dask worker with its own GPU."
+    if gpus and workers > gpus:
+        yield root["workers"], f"{workers} workers need {workers} GPUs, and gpus lists {gpus}. Lower workers."
+    if gpus and "CUDA_VISIBLE_DEVICES" in config.env:
+        yield root["env"].key("CUDA_VISIBLE_DEVICES"), "gpus sets CUDA_VISIBLE_DEVICES itself. Remove one of the two."
+    if workers == 1 and not config.scheduler:
+        return
+    for name, rule in config.metrics.items():
+        if rule.file and not any(uses(rule.file, own) for own in TRIAL_IDENTITY):
+            yield (
+                root["metrics"][name]["file"],
+                f"trials that run at once would overwrite each other's file for {name}. "
+                "Put {trial.dir} or {trial.id} in its path.",
+            )

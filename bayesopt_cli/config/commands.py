@@ -1,0 +1,130 @@
+"""Read what a trial runs with: the commands, `env` and `templates`. Check every placeholder in them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from bayesopt_cli.config.document import read_text
+from bayesopt_cli.config.nodes import Node, shorten
+from bayesopt_cli.config.settings import Command, Config
+from bayesopt_cli.errors import did_you_mean
+from bayesopt_cli.placeholders.fill import Filling, fill_site
+from bayesopt_cli.placeholders.parse import (
+    WHOLE_POINT,
+    Placeholder,
+    check_names,
+    known_names,
+    passed_through,
+    placeholders,
+)
+from bayesopt_cli.placeholders.shell import QUOTABLE, Site, parse_script
+from bayesopt_cli.space import Choice
+
+COMMAND_KEYS = ("command", "setup", "teardown")
+
+
+def build_command(key: str, given: Node | list[Node], node: Node) -> Command:
+    command = str(given.text) if isinstance(given, Node) else tuple(str(item.text) for item in given)
+    if not (command.strip() if isinstance(command, str) else command and command[0]):
+        raise node.error(f"{key} is empty. Write a command, or remove the key.")
+    return command
+
+
+def build_env(given: dict[str, Node], node: Node) -> dict[str, str]:
+    for name in given:
+        if not re.fullmatch(r"[^\s=]+", name):
+            raise node.key(name).error(f"{shorten(name)} cannot name a variable. Write NAME: value.")
+    return {name: str(value.text) for name, value in given.items()}
+
+
+def read_templates(given: dict[str, Node], folder: Path, node: Node) -> dict[str, str]:
+    templates = {}
+    for name, source in given.items():
+        target = PurePosixPath(name)
+        if target.is_absolute() or ".." in target.parts or not target.name:
+            raise node.key(name).error(f"{shorten(name)} must be a file's name inside the trial's folder.")
+        try:
+            templates[name] = read_text(folder / str(source.text))
+        except ValueError as error:
+            raise source.error(f"the template {source.describe()} {error}. Write NAME: TEMPLATE_FILE.") from None
+    return templates
+
+
+def check_placeholders(config: Config, given: dict[str, Any], root: Node) -> None:
+    names = known_names(config.space.parameters)
+    reached: set[str] = set()
+    texts = []
+    for key, node, text in _texts(config, given):
+        with _reported_at(node, key):
+            check_names(text, names)
+            if key in COMMAND_KEYS and isinstance(given[key], Node):
+                sites = dict.fromkeys(part for part in parse_script(text, names) if isinstance(part, Site))
+                used = [site.placeholder for site in sites]
+                for site in sites:
+                    _check_site(site, config)
+            else:
+                used = placeholders(text, names)
+            for placeholder in used:
+                _check_stand_in(placeholder, config)
+        if key not in ("teardown", "metrics"):
+            reached.update(placeholder.name for placeholder in used)
+            texts.append(text)
+
+    if config.command is not None and reached.isdisjoint(WHOLE_POINT):
+        for name in (parameter.name for parameter in config.space.searched if parameter.name not in reached):
+            strays = [inside for text in texts for inside in passed_through(text, names)]
+            raise root["parameters"].key(name).error(_reaches_nothing(name, strays, texts))
+
+
+def _texts(config: Config, given: dict[str, Any]) -> Iterator[tuple[str, Node, str]]:
+    """Everything that takes placeholders, with what to call it and its place."""
+    for key in COMMAND_KEYS:
+        command = given.get(key, [])
+        yield from ((key, node, str(node.text)) for node in (command if isinstance(command, list) else [command]))
+    yield from (("env", node, str(node.text)) for node in given.get("env", {}).values())
+    yield from ((node.describe(), node, config.templates[name]) for name, node in given.get("templates", {}).items())
+    files = [rule["file"] for rule in given.get("metrics", {}).values() if "file" in rule]
+    yield from (("metrics", node, str(node.text)) for node in files)
+
+
+@contextmanager
+def _reported_at(node: Node, key: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise node.error(f"in {key}, {error}") from None
+
+
+def _check_site(site: Site, config: Config) -> None:
+    """Where the shell allows no quoting, try every value that could come."""
+    if site.context in QUOTABLE:
+        return
+    name = site.placeholder.name
+    parameters = config.space.parameters
+    for parameter in parameters.values() if name in WHOLE_POINT else [parameters[name]] if name in parameters else []:
+        for value in parameter.values if isinstance(parameter, Choice) else ["1"]:
+            fill_site(site, Filling(config.space, {parameter.name: value}, 1, config.dir, 1, 0))
+    if name == "trial.dir":
+        fill_site(site, Filling(config.space, {}, 1, config.trial_dir(1), 1, 0))
+
+
+def _check_stand_in(placeholder: Placeholder, config: Config) -> None:
+    parameter = config.space.parameters.get(placeholder.name)
+    if parameter and parameter.when and parameter.default is None and not placeholder.form:
+        name = parameter.name
+        raise ValueError(
+            f"{placeholder} has no value while {name} is inactive. "
+            f"Give {name} a default to stand in, or write {{{name}:flag}} or {{{name}:pair}}, which then vanish."
+        )
+
+
+def _reaches_nothing(name: str, strays: list[str], texts: list[str]) -> str:
+    message = f"{name} is searched, but reaches none of command, setup, env and templates."
+    if any(f"${{{name}}}" in text for text in texts):
+        return f"{message} ${{{name}}} belongs to the shell: write {{{name}}}, without the $."
+    for stray in strays[:100]:
+        if did_you_mean(stray.partition(":")[0].strip()[:200], [name]):
+            return f"{message} Did you mean {{{name}}} where you wrote {{{stray}}}?"
+    return f"{message} Write {{{name}}} or {{trial.args}} in one of them, or remove {name}."

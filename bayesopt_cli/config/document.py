@@ -1,0 +1,143 @@
+"""Read a YAML file into nodes, within limits.
+
+The nodes are built from the parser's events, so that PyYAML's YAML 1.1 types and its recursion never come into play.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bayesopt_cli.config.nodes import Entry, Node, shorten
+from bayesopt_cli.errors import InputError
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+MAX_EXPANDED = 2_000_000  # characters and nodes, with every alias written out
+
+_STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")}
+
+
+def read_text(path: Path) -> str:
+    """Raises ValueError, with the end of a sentence."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ValueError("is larger than the limit of 1 MB")
+        return content.decode("utf-8-sig")
+    except FileNotFoundError:
+        raise ValueError("does not exist") from None
+    except OSError as error:
+        raise ValueError(f"cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"is not UTF-8 text (line {line}). Save it as UTF-8") from None
+
+
+def read_document(path: Path, if_absent: str = "") -> Node:
+    """`if_absent` is advice for a file that is missing or empty."""
+    try:
+        text = read_text(path)
+    except ValueError as error:
+        raise InputError(f"{path} {error}.{'' if path.is_file() else if_absent}") from None
+    try:
+        root = _Builder(text, str(path)).document()
+    except yaml.YAMLError as error:
+        from bayesopt_cli.config.syntax_errors import explain
+
+        line, message = explain(error, text, lambda mended: _Builder(mended, str(path)).document())
+        raise Node(str(path), line).error(message) from None
+    if root is None or root.data is None:
+        raise InputError(f"{path} is empty.{if_absent}")
+    return root
+
+
+class _Builder:
+    def __init__(self, text: str, source: str) -> None:
+        # JSON writes an emoji as two escapes, which only the slower parser takes.
+        self.has_surrogates = re.search(r"\\u[dD][89a-fA-F]|\\U0000[dD]", text) is not None
+        loader = yaml.BaseLoader if self.has_surrogates else getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        self.events: Iterator[Any] = yaml.parse(text, loader)
+        self.source = source
+        self.anchors: dict[str, tuple[Node, int, int]] = {}  # with the node's expanded size and its height
+        self.size = 0
+        self.deepest = 0
+
+    def document(self) -> Node | None:
+        roots = [self._node(next(self.events), 0) for event in self.events if type(event) is yaml.DocumentStartEvent]
+        roots = [root for root in roots if root.data is not None]
+        if len(roots) > 1:
+            raise roots[1].error("a second YAML document starts here. Remove the '---' above it.")
+        return roots[0] if roots else None
+
+    def _node(self, event: Any, depth: int) -> Node:
+        node = Node(self.source, event.start_mark.line + 1)
+        if type(event) is yaml.AliasEvent:
+            if event.anchor not in self.anchors:
+                raise node.error(
+                    f"*{event.anchor} refers to no earlier &{event.anchor}. If it is text, put it in quotes."
+                )
+            target, size, height = self.anchors[event.anchor]
+            self._grow(node, size, depth + height)
+            return target
+        if event.tag is not None and event.tag not in _STANDARD_TAGS:
+            raise node.error(f"YAML reads {shorten(event.tag)} as a tag. If it is text, put the value in quotes.")
+        size_before, deepest_outside, self.deepest = self.size, self.deepest, 0
+        self._grow(node, 1 + len(getattr(event, "value", "")), depth)
+        if type(event) is yaml.ScalarEvent:
+            node.text = self._scalar_text(event.value, node)
+            node.is_plain = not event.style if event.tag is None else not event.tag.endswith(":str")
+        elif type(event) is yaml.SequenceStartEvent:
+            node.items = self._children(depth)
+        else:
+            self._fill_mapping(node, self._children(depth), event.flow_style)
+        if event.anchor:
+            self.anchors[event.anchor] = (node, self.size - size_before, self.deepest - depth)
+        self.deepest = max(self.deepest, deepest_outside)
+        return node
+
+    def _children(self, depth: int) -> list[Node]:
+        children = []
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            children.append(self._node(event, depth + 1))
+        return children
+
+    def _grow(self, node: Node, size: int, depth: int) -> None:
+        self.size += size
+        self.deepest = max(self.deepest, depth)
+        if depth > MAX_DEPTH:
+            raise node.error(f"lists and mappings nest deeper than the limit of {MAX_DEPTH}.")
+        if self.size > MAX_EXPANDED:
+            raise node.error("with its aliases written out, the file is larger than the limit of 2 MB.")
+
+    def _scalar_text(self, text: str, node: Node) -> str:
+        if self.has_surrogates:
+            try:
+                text = text.encode("utf-16", "surrogatepass").decode("utf-16")
+            except UnicodeDecodeError:
+                raise node.error("an escape here is only half of a character.") from None
+        if "\0" in text:
+            raise node.error("text cannot hold a NUL character. For a backslash and a zero, use single quotes.")
+        return text
+
+    def _fill_mapping(self, node: Node, children: list[Node], is_flow: bool) -> None:
+        entries: dict[str, Entry] = {}
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if key.text is None:
+                raise key.error(f"a key must be a name, not {key.describe()}. If this is text, put it in quotes.")
+            if key.text in entries:
+                first = entries[key.text].key.line
+                raise key.error(f"duplicate key {key.describe()}: it is also on line {first}. Keep one of them.")
+            entries[key.text] = Entry(key, value)
+        if is_flow and len(children) == 2 and children[1].text == "" and children[1].is_plain:
+            node.text = f"{{{children[0].text}}}"
+        if "<<" in entries and entries["<<"].key.is_plain:
+            merged = entries.pop("<<").value
+            for base in merged.items or [merged]:
+                if base.entries is None:
+                    raise base.error(f"'<<' merges mappings, not {base.describe()}.")
+                entries |= {name: entry for name, entry in base.entries.items() if name not in entries}
+        node.entries = entries

@@ -1,0 +1,106 @@
+"""From a file to a Config: read the keys, build each part, then check the parts against each other."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from bayesopt_cli.config.combinations import check_combinations
+from bayesopt_cli.config.commands import COMMAND_KEYS, build_command, build_env, check_placeholders, read_templates
+from bayesopt_cli.config.conditions import with_conditions
+from bayesopt_cli.config.document import read_document
+from bayesopt_cli.config.keys import CONFIG
+from bayesopt_cli.config.metrics import build_metrics, build_objectives
+from bayesopt_cli.config.nodes import Entry, Node, shorten
+from bayesopt_cli.config.parameters import build_parameter
+from bayesopt_cli.config.settings import AcquisitionSettings, Config, ModelSettings
+from bayesopt_cli.config.start import build_start
+from bayesopt_cli.errors import did_you_mean
+from bayesopt_cli.space import Space
+
+
+def load_config(path: Path, overrides: Mapping[str, object] = {}) -> Config:
+    """`overrides` are command-line values by key, None where not given. Raises InputError."""
+    root = read_document(path, if_absent=" `bayesopt init` writes a config to start from.")
+    for key, value in overrides.items():
+        if value is not None and root.entries is not None:
+            node = Node(f"--{key.replace('_', '-')}", None, str(value))
+            root.entries[key] = Entry(node, node)
+    return build_config(root, Path(os.path.abspath(path)))
+
+
+def build_config(root: Node, path: Path) -> Config:
+    given = CONFIG.read(root, "")
+    space = _space(given.get("parameters"), root)
+    objectives = build_objectives(given, root)
+    metrics = build_metrics(given, objectives.values(), root)
+
+    fields = {key: value for key, value in given.items() if key not in ("parameters", "minimize", "maximize")}
+    fields |= {key: build_command(key, given[key], root[key]) for key in COMMAND_KEYS if key in given}
+    if constraints := fields.pop("constraints", None):
+        from bayesopt_cli.config.constraints import build_constraints
+
+        fields["parameter_constraints"], fields["metric_constraints"] = build_constraints(constraints, space, metrics)
+    fields.update(
+        dir=_path(given["dir"], path) if "dir" in given else path.with_name(f"{path.stem}.bayesopt"),
+        metrics=metrics,
+        env=build_env(given.get("env", {}), root["env"]),
+        templates=read_templates(given.get("templates", {}), path.parent, root["templates"]),
+        start=build_start(given.get("start", []), space, fields.get("parameter_constraints", ()), root),
+        gpus=_gpus(given.get("gpus", [])),
+        scheduler=_scheduler(given["scheduler"], path) if "scheduler" in given else None,
+        model=_model(given.get("model", {}), space, root["model"]["length_scale"]),
+        acquisition=AcquisitionSettings(**given.get("acquisition", {})),
+    )
+    config = Config(path=path, space=space, objectives=tuple(objectives), **fields)
+    if os.path.exists(config.dir) and not os.path.isdir(config.dir):
+        raise root["dir"].error(f"the output folder {config.dir} is a file. Move it, or set dir.")
+    check_placeholders(config, given, root)
+    check_combinations(config, root)
+    return config
+
+
+def _space(specs: dict[str, Any] | None, root: Node) -> Space:
+    if not specs:
+        raise root.key("parameters").error("there are no parameters. Add 'parameters:', and under it one a line.")
+    node = root["parameters"]
+    parameters = {name: build_parameter(name, spec, node) for name, spec in specs.items()}
+    conditions = {name: spec["when"] for name, spec in specs.items() if isinstance(spec, dict) and "when" in spec}
+    return Space(with_conditions(parameters, conditions, node))
+
+
+def _path(node: Node, config_path: Path) -> Path:
+    """Relative to the config, or to the current folder if it comes from the command line."""
+    if not node.text:
+        raise node.error("the path is empty.")
+    folder = config_path.parent if node.line else ""
+    return Path(os.path.abspath(os.path.join(folder, os.path.expanduser(node.text))))
+
+
+def _scheduler(node: Node, config_path: Path) -> str:
+    is_address = re.fullmatch(r"\w+://.+|[^/]+:[0-9]+", str(node.text))
+    return str(node.text if is_address else _path(node, config_path))
+
+
+def _gpus(nodes: list[Node]) -> tuple[str, ...]:
+    gpus: list[str] = []
+    for node in nodes:
+        if not re.fullmatch(r"[0-9]+|(GPU|MIG)-[\w/-]+", str(node.text)):
+            raise node.error(f"{node.describe()} is not a GPU's index or UUID. Write gpus: [0, 1].")
+        if node.text in gpus:
+            raise node.error(f"gpus lists {node.text} twice, but running trials never share one. Keep one.")
+        gpus.append(str(node.text))
+    return tuple(gpus)
+
+
+def _model(spec: dict[str, Any], space: Space, scales_node: Node) -> ModelSettings:
+    searched = dict.fromkeys(parameter.name for parameter in space.searched)
+    scales = spec.get("length_scale")
+    if isinstance(scales, float):
+        scales = dict.fromkeys(searched, scales)
+    for name in scales or ():
+        if name not in searched:
+            hint = did_you_mean(name[:200], searched)
+            raise scales_node.key(name).error(f"length_scale names {shorten(name)}, which is not searched.{hint}")
+    return ModelSettings(**spec | {"length_scale": scales or None})

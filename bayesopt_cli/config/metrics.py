@@ -1,0 +1,85 @@
+"""Read the objectives and `metrics`, and keep the ledger's columns apart."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from bayesopt_cli.config.keys import MAX_OBJECTIVES
+from bayesopt_cli.config.nodes import Node
+from bayesopt_cli.config.settings import MetricRule, Objective
+from bayesopt_cli.errors import did_you_mean
+from bayesopt_cli.quantities import parse_number
+from bayesopt_cli.trial import SECONDS_METRIC
+
+MAX_NAME = 200
+MAX_PATTERN = 2_000
+
+
+def build_objectives(given: dict[str, Any], root: Node) -> dict[Objective, Node]:
+    """In the order in which they are written, each with its place."""
+    objectives: dict[Objective, Node] = {}
+    for key in given:
+        for node in given[key] if key in ("minimize", "maximize") else ():
+            if any(objective.name == node.text for objective in objectives):
+                raise node.error(f"{node.describe()} is an objective twice. Keep one.")
+            if len(objectives) == MAX_OBJECTIVES:
+                raise node.error(f"the limit is {MAX_OBJECTIVES} objectives in all. Make the others constraints.")
+            objectives[Objective(str(node.text), 1 if key == "minimize" else -1)] = node
+    if not objectives:
+        raise root.error("there is no objective. Add 'minimize: NAME' or 'maximize: NAME', with the metric's name.")
+    return objectives
+
+
+def build_metrics(given: dict[str, Any], objectives: Iterable[Node], root: Node) -> dict[str, MetricRule]:
+    rules = given.get("metrics", {})
+    places = {str(node.text): node for node in objectives if node.text != SECONDS_METRIC}
+    places |= {name: root["metrics"].key(name) for name in rules if name not in places}
+    for name, node in places.items():
+        _check_name(name, node)
+    columns = [(name, root["parameters"].key(name)) for name in given["parameters"]]
+    _check_columns([*columns, *places.items(), *((f"{name}.sem", node) for name, node in places.items())])
+    return {name: _rule(rules.get(name, {})) for name in places}
+
+
+def _check_name(name: str, node: Node) -> None:
+    if name == SECONDS_METRIC:
+        raise node.error(f"{name} is always measured, never read. Remove it from metrics.")
+    is_word = name == name.strip() and name.isprintable() and parse_number(name) is None
+    if not (is_word and 0 < len(name) <= MAX_NAME) or "{" in name or "}" in name:
+        raise node.error(f"{node.describe()} cannot name a metric. Write the name as the command prints it: val_loss.")
+    if ", " in name and node.is_plain:
+        raise node.error(f"for several metrics write a list, [{name}]. If this is one name, put it in quotes.")
+
+
+def _check_columns(columns: list[tuple[str, Node]]) -> None:
+    """Metrics are matched, and headers read, in any letter case."""
+    seen: dict[str, tuple[str, Node]] = {}
+    for name, node in columns:
+        if name.lower().startswith("trial."):
+            hint = did_you_mean(name, [SECONDS_METRIC]) if name != SECONDS_METRIC else ""
+            raise node.error(f"the prefix 'trial.' is reserved, so '{name}' needs another name.{hint}")
+        if name.lower() in seen:
+            other, place = seen[name.lower()]
+            raise node.error(f"'{name}' would share a ledger column with '{other}' on line {place.line}. Rename one.")
+        seen[name.lower()] = (name, node)
+
+
+def _rule(spec: dict[str, Any]) -> MetricRule:
+    if "pattern" in spec:
+        _check_pattern(spec["pattern"])
+    if "file" in spec and not spec["file"].text:
+        raise spec["file"].error("file is empty. Give a path, or remove it.")
+    return MetricRule(**{key: value.text if isinstance(value, Node) else value for key, value in spec.items()})
+
+
+def _check_pattern(node: Node) -> None:
+    if not node.text or len(node.text) > MAX_PATTERN:
+        raise node.error(f"a pattern must have between 1 and {MAX_PATTERN:,} characters.")
+    try:
+        with warnings.catch_warnings(action="error"):
+            re.compile(node.text)
+    except (re.error, Warning, RecursionError, OverflowError, ValueError) as error:
+        raise node.error(
+            f"the pattern {node.describe()} is not a regular expression that Python reads: {error}."
+        ) from None

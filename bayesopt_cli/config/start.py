@@ -1,0 +1,50 @@
+"""The points to try first: the defaults, then `start`."""
+
+from collections.abc import Sequence
+
+from bayesopt_cli.config.nodes import Node, shorten
+from bayesopt_cli.config.parameters import read_value
+from bayesopt_cli.constraint import Constraint
+from bayesopt_cli.errors import did_you_mean
+from bayesopt_cli.space import Point, Space
+
+
+def build_start(
+    points: list[dict[str, Node]], space: Space, constraints: Sequence[Constraint], root: Node
+) -> tuple[Point, ...]:
+    start = []
+    if defaulted := [parameter.name for parameter in space.searched if parameter.default is not None]:
+        start.append(space.complete({}))
+        if broken := _broken(start[0], {}, space, constraints):
+            node = root["parameters"][min(broken.names.intersection(defaulted) or defaulted)]["default"]
+            raise node.error(f"the defaults violate the constraint {shorten(broken.text)}. Change them or it.")
+    for given, node in zip(points, root["start"].items or [root["start"]], strict=False):
+        start.append(_point(given, space, node))
+        if broken := _broken(start[-1], given, space, constraints):
+            raise node.error(f"this start point violates the constraint {shorten(broken.text)}. Change or remove it.")
+    return tuple({tuple(point.items()): point for point in start}.values())
+
+
+def _point(given: dict[str, Node], space: Space, node: Node) -> Point:
+    for name in given:
+        if name not in space.parameters:
+            hint = did_you_mean(name[:200], space.parameters)
+            raise node.key(name).error(f"start names {shorten(name)}, which is not a parameter.{hint}")
+    point = space.complete({name: read_value(space.parameters[name], given[name], "the start value") for name in given})
+    for name in given:
+        if name not in point:
+            parents = " and ".join(space.parameters[name].when)
+            raise node.key(name).error(f"{name} is inactive at this start point. Remove it, or set {parents} to suit.")
+    return point
+
+
+def _broken(point: Point, given: dict[str, Node], space: Space, constraints: Sequence[Constraint]) -> Constraint | None:
+    """A constraint that the user's own values violate. Where we filled in a middle, the search will mend it."""
+    if not constraints:
+        return None
+    guessed = {p.name for p in space.searched if p.default is None and p.name not in given}
+    for parameter in space.parents_first:
+        if not guessed.isdisjoint(parameter.when):
+            guessed.add(parameter.name)
+    numbers = space.numbers(point)
+    return next((c for c in constraints if guessed.isdisjoint(c.names) and not c.holds(numbers)), None)

@@ -1,0 +1,1 @@
+"""Put a trial's values into text and commands, so that a value always stays a value."""
