@@ -1,0 +1,79 @@
+"""Points that need no model: the first few, random ones and a grid."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.search.encoding import Encoding, row_keys
+from bayesopt_cli.search.region import Region
+
+INNER_WIDTH = 0.7  # people draw their bounds generously, so the edges are seldom best
+INNER_TRIALS = 16
+CANDIDATES = 24
+RANDOM_ROUNDS = (16, 256, 4096, 4096, 4096)
+SEARCHED_CHUNKS = 2000  # of a finite space, when looking for a point that is left
+
+
+def initial_points(region: Region, tried: Array, rng: np.random.Generator) -> Iterator[Array]:
+    """The centre, or what the priors expect; after that, points that keep away from those `tried`."""
+    encoding = region.encoding
+    means, sds = prior_beliefs(encoding)
+    believed = np.flatnonzero(np.isfinite(sds))
+    if not len(tried):
+        unit = rng.random((1, encoding.dims))
+        # The nudge picks at random between the two middle values of a grid.
+        unit[:, : encoding.ordered] = 0.5
+        for column in encoding.discrete:
+            if column < encoding.ordered:
+                unit[:, column] += rng.choice([-1e-9, 1e-9])
+        unit[:, believed] = means[believed]
+        yield region.settle(encoding.from_unit(unit))
+    rows = region.sample(rng, CANDIDATES, INNER_WIDTH if len(tried) < INNER_TRIALS else 1.0)
+    if len(believed):
+        rows[:, believed] = np.clip(rng.normal(means[believed], sds[believed], (len(rows), len(believed))), 0, 1)
+        rows = region.settle(rows)
+    if len(tried) and encoding.dims:
+        gaps = abs(rows[:, None] - tried[-200:])
+        gaps[:, :, encoding.ordered :] = gaps[:, :, encoding.ordered :] > 0
+        gaps[:, :, believed] = 0  # or only the tails of a prior would be tried
+        # Far from the nearest point, and on each axis far from the nearest value, as in a Latin hypercube.
+        rows = rows[np.argsort(-gaps.mean(axis=2).min(axis=1) - gaps.min(axis=1).mean(axis=1), kind="stable")]
+    yield rows
+
+
+def prior_beliefs(encoding: Encoding) -> tuple[Array, Array]:
+    """The mean and sd of each ordered column's prior on its axis; an infinite sd where there is none."""
+    means, sds = np.full(encoding.ordered, 0.5), np.full(encoding.ordered, np.inf)
+    for column, axis in enumerate(encoding.axes[: encoding.ordered]):
+        if prior := axis.parameter.prior:
+            means[column], sds[column] = axis.encode([prior.mean])[0], prior.sd / axis.span
+    return means, sds
+
+
+def random_points(region: Region, rng: np.random.Generator) -> Iterator[Array]:
+    """Random points, and in the end whatever is left of a finite space."""
+    if region.listed is not None:
+        yield region.sample(rng, RANDOM_ROUNDS[0])
+        yield rng.permutation(region.listed)
+        return
+    for count in RANDOM_ROUNDS:
+        yield region.sample(rng, min(count, 200_000 // region.encoding.dims))
+    if region.finite:
+        yield from islice(region.every_point(), SEARCHED_CHUNKS)
+
+
+class Grid:
+    """A finite space in order. It keeps the part that it has walked, so a long grid is not walked again and again."""
+
+    def __init__(self, region: Region) -> None:
+        self._ahead = region.every_point()
+        self._walked: list[tuple[Array, frozenset[bytes]]] = []
+
+    def points(self, tried: set[bytes]) -> Iterator[Array]:
+        yield from (rows for rows, keys in self._walked if not keys <= tried)
+        for rows in self._ahead:
+            if len(rows):
+                self._walked.append((rows, frozenset(row_keys(rows))))
+                yield rows

@@ -1,0 +1,141 @@
+"""The trials as arrays."""
+
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.constraint import Constraint
+from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.search.encoding import row_keys
+from bayesopt_cli.search.region import Region
+from bayesopt_cli.trial import FAILURES, PENDING, Status, Trial
+
+REACH = 0.5  # of an axis: rows this far outside a narrowed range still inform the model
+
+
+class Observations(NamedTuple):
+    """Readings of one quantity."""
+
+    x: Array  # (n, d)
+    y: Array  # (n,)
+    sem: Array  # (n,); 0 where none is known
+
+    def take(self, rows: Array | slice) -> "Observations":
+        return Observations(self.x[rows], self.y[rows], self.sem[rows])
+
+
+@dataclass(frozen=True)
+class History:
+    """The trials that say something about today's space, in order of id."""
+
+    ids: Array  # (n,)
+    x: Array  # (n, d)
+    status: Array  # (n,); see the properties
+    inside: Array  # (n,): today's space and constraints on parameters allow it
+    values: Array  # (n, objectives + constraints on metrics): the signed objectives, then each excess; or NaN
+    sems: Array  # the same shape
+    seconds: Array  # (n,); or NaN
+    objectives: int
+    tried: set[bytes]
+
+    @property
+    def pending(self) -> Array:
+        return self.status == _PENDING
+
+    @property
+    def failed(self) -> Array:
+        return self.status == _FAILED
+
+    @property
+    def stopped(self) -> Array:
+        return self.status == _STOPPED
+
+    @property
+    def ok(self) -> Array:
+        return self.status == _OK
+
+    @property
+    def feasible(self) -> Array:
+        """The trials that could be the best."""
+        return self.ok & self.inside & (self.values[:, self.objectives :] <= 0).all(axis=1)
+
+
+_OK, _STOPPED, _FAILED, _PENDING, _IGNORED = range(5)
+_CODES = (
+    {Status.OK: _OK, Status.STOPPED: _STOPPED} | dict.fromkeys(FAILURES, _FAILED) | dict.fromkeys(PENDING, _PENDING)
+)
+
+
+class HistoryReader:
+    """Turns trials into a History, encoding only those that changed since the last call."""
+
+    def __init__(self, config: Config, region: Region) -> None:
+        self._config = config
+        self._region = region
+        self._constants = [(name, p.level(0)) for name, p in config.space.parameters.items() if p.size == 1]
+        self._width = len(config.objectives) + len(config.metric_constraints)
+        self._trials: list[Trial] = []
+        self._table = np.empty((0, 4 + 2 * self._width + region.encoding.dims))
+
+    def read(self, trials: Sequence[Trial]) -> History:
+        same = list(map(operator.is_, trials, self._trials))
+        changed = [row for row, is_same in enumerate(same) if not is_same] + list(range(len(same), len(trials)))
+        table = np.empty((len(trials), self._table.shape[1]))
+        table[: len(same)] = self._table[: len(same)]
+        if changed:
+            table[changed] = self._encode([trials[row] for row in changed])
+        self._trials, self._table = list(trials), table
+
+        table = table[table[:, 1] != _IGNORED]
+        ids, status, seconds, inside = table[:, 0], table[:, 1], table[:, 2], table[:, -1]
+        values, sems = table[:, 3 : 3 + self._width], table[:, 3 + self._width : 3 + 2 * self._width]
+        x = np.ascontiguousarray(table[:, 3 + 2 * self._width : -1])
+        objectives = len(self._config.objectives)
+        return History(ids.astype(int), x, status, inside > 0, values, sems, seconds, objectives, set(row_keys(x)))
+
+    def _encode(self, trials: list[Trial]) -> Array:
+        encoding = self._region.encoding
+        facts = np.array([self._facts(trial) for trial in trials], dtype=float)
+        x = encoding.encode([trial.point for trial in trials])
+        overshoot = abs(x[:, : encoding.ordered] - 0.5).max(axis=1, initial=0) - 0.5
+        usable = ~np.isnan(x).any(axis=1) & (overshoot <= REACH)
+        facts[~usable, 1] = _IGNORED
+        x[~usable] = encoding.filler
+        return np.column_stack([facts, x, (overshoot <= 1e-12) & self._region.allows(x)])
+
+    def _facts(self, trial: Trial) -> list[float | None]:
+        readings: list[tuple[float, float]] = []
+        for name, sign in self._config.objectives:
+            value = trial.value(name)
+            readings.append((math.nan if value is None else sign * value, trial.sems.get(name, 0.0)))
+        status = _CODES.get(trial.status, _IGNORED)
+        if status == _OK and any(math.isnan(value) for value, _ in readings):
+            status = _FAILED
+        if any(trial.point.get(name, value) != value for name, value in self._constants):
+            status = _IGNORED
+        readings += [self._excess(constraint, trial) for constraint in self._config.metric_constraints]
+        return [trial.id, status, trial.seconds, *(value for value, _ in readings), *(sem for _, sem in readings)]
+
+    def _excess(self, constraint: Constraint, trial: Trial) -> tuple[float, float]:
+        """The constraint's excess and its standard error; NaN if a metric is missing."""
+        parameters = self._config.space.parameters
+        values = {}
+        for name in constraint.names:
+            if name in parameters:
+                values[name] = parameters[name].number(trial.point[name]) if name in trial.point else math.nan
+            elif (value := trial.value(name)) is not None:
+                values[name] = value
+            else:
+                return math.nan, 0.0
+        excess = constraint.excess(values)
+        shifts = [
+            constraint.excess(values | {n: values[n] + sem}) - excess for n, sem in trial.sems.items() if n in values
+        ]
+        # The sign must agree with the verdict, also on the boundary and where the constraint does not apply.
+        excess = min(0.0, excess) if constraint.holds(values) else max(excess, math.ulp(0))
+        return (excess if math.isfinite(excess) else math.nan), float(np.nan_to_num(math.hypot(*shifts)))

@@ -1,0 +1,152 @@
+"""Finding the points with the highest score: multistart gradient ascent, and neighbour search for what is discrete."""
+
+import numpy as np
+
+from bayesopt_cli.config.settings import AcquisitionSettings
+from bayesopt_cli.search.arrays import Array, Score
+from bayesopt_cli.search.encoding import Encoding, row_keys
+from bayesopt_cli.search.region import Region
+
+GLOBAL_CANDIDATES = 128
+LOCAL_CANDIDATES = 128
+LEADERS = 5
+MULTISTARTS = 12
+ITERATIONS = 15
+CONVERGED = 2e-3  # in log EI
+CLIMBERS = 4
+CLIMBS = 5
+NEIGHBOURS_PER_COLUMN = 32
+
+
+def best_points(
+    score: Score,
+    leaders: Array,
+    region: Region,
+    tried: set[bytes],
+    settings: AcquisitionSettings,
+    rng: np.random.Generator,
+) -> Array:
+    """Points that can run, highest score first. `leaders` are the best observed points."""
+    encoding = region.encoding
+    pool = _Pool(score, tried)
+    if region.listed is not None:
+        pool.add(region.listed)
+        return pool.ranked()
+
+    count = settings.multistarts or MULTISTARTS
+    far = pool.add(region.sample(rng, max(GLOBAL_CANDIDATES, count)))
+    near = pool.add(region.settle(_around(leaders, encoding, rng)))
+    if encoding.ordered:
+        starts = np.concatenate([near[: count // 2], far[: count - min(count // 2, len(near))]])
+        iterations = ITERATIONS if settings.iterations is None else settings.iterations
+        peaks = ascend(score, starts, region, iterations)
+        pool.add(region.settle(peaks))
+    if encoding.discrete:
+        # A leader's neighbours too: on a grid the peak beside it is often the leader itself, which is not in the pool.
+        climbers = np.concatenate([pool.ranked()[:CLIMBERS], leaders[:1]])
+        for _ in range(CLIMBS):
+            height = pool.highest
+            found = pool.add(region.settle(_neighbours(climbers, encoding, rng)))
+            if pool.highest <= height:
+                break
+            climbers = found[: CLIMBERS // 2]
+    return pool.ranked()
+
+
+def ascend(score: Score, starts: Array, region: Region, iterations: int) -> Array:
+    """Projected gradient ascent from all starts as one array, each with its own Barzilai-Borwein step length.
+
+    Grids count as continuous here; labels and inactive parameters stay as they are.
+    """
+    if not len(starts):
+        return starts
+    encoding = region.encoding
+    ordered = encoding.ordered
+    movable = encoding.active(starts)[:, :ordered]
+    for name in {parent for parameter in encoding.space.parameters.values() for parent in parameter.when}:
+        movable &= np.arange(ordered) != encoding.columns.get(name)
+
+    def evaluate(x: Array) -> tuple[Array, Array]:
+        value, gradient = score(x, True)
+        return value, gradient * movable
+
+    x = starts.copy()
+    value, gradient = evaluate(x)
+    rate = 0.03 / (np.sqrt(np.einsum("ij,ij->i", gradient, gradient)) + 1e-12)
+    for _ in range(iterations):
+        moved = x.copy()
+        np.minimum(np.maximum(x[:, :ordered] + rate[:, None] * gradient, 0), 1, out=moved[:, :ordered])
+        if region.constraints:
+            moved = region.pull_inside(moved, movable)
+        new_value, new_gradient = evaluate(moved)
+        step = (moved - x)[:, :ordered]
+        curvature = np.einsum("ij,ij->i", step, gradient - new_gradient)
+        secant = np.einsum("ij,ij->i", step, step) / np.maximum(curvature, 1e-100)
+        better = new_value > value
+        rate = np.minimum(secant, rate * np.where(better, 5.0, 0.4))
+        settled = abs(new_value - value).max() < CONVERGED
+        x = np.where(better[:, None], moved, x)
+        gradient = np.where(better[:, None], new_gradient, gradient)
+        value = np.maximum(new_value, value)
+        if settled:
+            break
+    return x
+
+
+class _Pool:
+    """The untried points that have been scored so far."""
+
+    def __init__(self, score: Score, tried: set[bytes]) -> None:
+        self._score = score
+        self._tried = tried
+        self._seen: set[bytes] = set()
+        self._rows: list[Array] = []
+        self._values: list[Array] = []
+        self.highest = -np.inf
+
+    def add(self, rows: Array) -> Array:
+        """Returns the new ones, highest score first."""
+        places = {key: place for place, key in enumerate(row_keys(rows))}
+        rows = rows[[place for key, place in places.items() if key not in self._tried and key not in self._seen]]
+        self._seen.update(places)
+        chunks = [self._score(rows[first : first + 256], False)[0] for first in range(0, len(rows), 256)]
+        values = np.concatenate([[], *chunks])
+        self._rows.append(rows)
+        self._values.append(values)
+        self.highest = values.max(initial=self.highest)
+        return np.asarray(rows[np.argsort(-values, kind="stable")])
+
+    def ranked(self) -> Array:
+        return np.asarray(np.concatenate(self._rows)[np.argsort(-np.concatenate(self._values), kind="stable")])
+
+
+def _around(leaders: Array, encoding: Encoding, rng: np.random.Generator) -> Array:
+    """Points at all distances from the leaders, most of them from the first few."""
+    if not len(leaders):
+        return leaders
+    picks = np.minimum(rng.exponential(LEADERS / 2, LOCAL_CANDIDATES).astype(int), len(leaders) - 1)
+    rows = leaders[picks]
+    ordered = encoding.ordered
+    radii = 0.4 * 0.02 ** rng.random((len(rows), 1))
+    moves = radii * rng.standard_normal((len(rows), ordered))
+    rows[:, :ordered] = np.clip(rows[:, :ordered] + moves, 0, 1)
+    redrawn = rng.random(rows.shape) < 0.7 / encoding.dims
+    return np.where(redrawn, encoding.from_unit(rng.random(rows.shape)), rows)
+
+
+def _neighbours(rows: Array, encoding: Encoding, rng: np.random.Generator) -> Array:
+    """Each row with one discrete parameter changed: to any other label, or a step or two along its grid."""
+    found = []
+    for column in encoding.discrete:
+        axis = encoding.axes[column]
+        assert axis.size is not None
+        if not axis.is_label:
+            indices = np.clip(axis.index(rows[:, column])[:, None] + [-2, -1, 1, 2], 0, float(axis.size - 1))
+        elif axis.size <= NEIGHBOURS_PER_COLUMN:
+            indices = np.tile(np.arange(axis.size), (len(rows), 1))
+        else:
+            indices = rng.integers(axis.size, size=(len(rows), NEIGHBOURS_PER_COLUMN))
+        changed = rows.repeat(indices.shape[1], axis=0)
+        changed[:, column] = axis.at(indices.ravel())
+        found.append(changed)
+    return np.concatenate(found)

@@ -1,0 +1,120 @@
+"""A fitted model for each quantity that the search cares about."""
+
+import numpy as np
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.search.encoding import Encoding
+from bayesopt_cli.search.fitting import most_probable, posterior_draws
+from bayesopt_cli.search.history import History, Observations
+from bayesopt_cli.search.hyperparameters import Fit, Posterior, Recipe
+from bayesopt_cli.search.kernels import SHAPES
+
+Surrogate = list[Fit]  # one for each draw of the hyperparameters
+
+ALWAYS_REFIT = 60  # readings; beyond that, only after they have grown by a share
+REFIT_GROWTH = 1.06
+FITTED_POINTS = 200
+MODELLED_POINTS = 400
+
+
+class Modeller:
+    """Fits surrogates. It keeps the last hyperparameters of each, under the readings that they came from."""
+
+    def __init__(self, config: Config, encoding: Encoding) -> None:
+        self._config = config
+        settings = config.model
+        given = settings.length_scale or {}
+        lengths = np.array([given.get(axis.parameter.name, np.nan) / axis.span for axis in encoding.axes])
+        self._recipe = Recipe(
+            SHAPES[settings.kernel],
+            encoding.ordered,
+            lengths,
+            settings.signal_variance,
+            settings.noise_variance,
+            settings.plain,
+        )
+        self._side_recipe = self._recipe._replace(signal_variance=None, noise_variance=None, bowl=False)
+        self._kept: dict[str, tuple[bytes, list[Array]]] = {}
+
+    def objective(self, history: History, index: int, limit: int = MODELLED_POINTS) -> Surrogate:
+        """A failed trial counts as the worst result, and a stopped one as no better than the median."""
+        y = history.values[:, index].copy()
+        good = y[history.ok]
+        if history.stopped.any():
+            y[history.stopped] = np.fmax(y[history.stopped], np.median(good))
+        y[history.failed] = good.max()
+        data = Observations(history.x, y, history.sems[:, index])
+        rows = history.ok if self._recipe.plain else ~history.pending
+        return self._fit(f"objective {index}", self._recipe, data, rows, history, limit)
+
+    def constraint(self, history: History, index: int) -> Surrogate | None:
+        """Of a constraint's excess. None if no trial has measured it."""
+        column = history.objectives + index
+        data = Observations(history.x, history.values[:, column], history.sems[:, column])
+        rows = history.ok & ~np.isnan(data.y)
+        return self._fit(f"constraint {index}", self._side_recipe, data, rows, history) if rows.any() else None
+
+    def log_seconds(self, history: History) -> Surrogate | None:
+        rows = history.ok & (history.seconds > 0)
+        data = Observations(history.x, np.log(np.where(rows, history.seconds, 1)), np.zeros(len(rows)))
+        recipe = self._side_recipe._replace(warped=False, plain=False)
+        return self._fit("seconds", recipe, data, rows, history) if rows.any() else None
+
+    def _fit(
+        self, name: str, recipe: Recipe, data: Observations, rows: Array, history: History, limit: int = MODELLED_POINTS
+    ) -> Surrogate:
+        data = data.take(rows)
+        merit = _merit(history)[rows] if len(data.y) > FITTED_POINTS else data.y
+        count = _scheduled(len(data.y))
+        basis = data.take(slice(count))
+        basis = basis.take(_informative_rows(basis.x, merit[:count], recipe.ordered, FITTED_POINTS))
+        key = b"".join(array.tobytes() for array in basis)
+        posterior = None
+        if self._kept.get(name, (None,))[0] != key:
+            posterior = Posterior(recipe, basis)
+            self._kept[name] = key, self._hyperparameters(posterior)
+        thetas = self._kept[name][1]
+        if posterior is None or len(basis.y) < len(data.y):
+            posterior = Posterior(recipe, data.take(_informative_rows(data.x, merit, recipe.ordered, limit)))
+        return [posterior.fit(theta) for theta in thetas]
+
+    def _hyperparameters(self, posterior: Posterior) -> list[Array]:
+        rng = np.random.default_rng([abs(self._config.seed), len(posterior.data.y)])
+        if not posterior.informative:
+            return [np.zeros(posterior.size)]
+        if self._config.model.fit == "mcmc":
+            return posterior_draws(posterior, rng)
+        return [most_probable(posterior, rng)]
+
+
+def _scheduled(count: int) -> int:
+    """How many of the first readings the hyperparameters are fitted to. It depends on the history alone."""
+    scheduled = min(count, ALWAYS_REFIT)
+    while (following := int(scheduled * REFIT_GROWTH) + 1) <= count:
+        scheduled = following
+    return scheduled
+
+
+def _merit(history: History) -> Array:
+    """Lower for trials that matter more: the feasible ones, by their mean rank over the objectives."""
+    values = history.values[:, : history.objectives]
+    if history.objectives > 1:
+        values = values.argsort(axis=0, kind="stable").argsort(axis=0)
+    return np.where(history.feasible, values.mean(axis=1), np.inf)
+
+
+def _informative_rows(x: Array, merit: Array, ordered: int, limit: int) -> Array | slice:
+    """At most `limit` rows: the best, those around the very best, the latest, and an even spread of the rest."""
+    if len(x) <= limit:
+        return slice(None)
+    gaps = x - x[merit.argmin()]
+    gaps[:, ordered:] = gaps[:, ordered:] != 0
+    chosen = np.zeros(len(x), dtype=bool)
+    chosen[-limit // 4 :] = True
+    for preference in (merit, np.einsum("ij,ij->i", gaps, gaps)):
+        order = np.argsort(preference, kind="stable")
+        chosen[order[~chosen[order]][: limit // 4]] = True
+    rest = np.flatnonzero(~chosen)
+    chosen[rest[np.linspace(0, len(rest) - 1, limit - chosen.sum()).astype(int)]] = True
+    return np.flatnonzero(chosen)
