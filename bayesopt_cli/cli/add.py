@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import click
+
+from bayesopt_cli import ranking
+from bayesopt_cli.cli.options import format_option, notify, with_config
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.ledger.changes import name_trials
+from bayesopt_cli.ledger.importing import read_queue, read_results
+from bayesopt_cli.ledger.words import read_trial
+from bayesopt_cli.show.formats import print_trials
+from bayesopt_cli.study import Study
+from bayesopt_cli.trial import Trial
+
+
+@click.command()
+@with_config
+@click.argument("words", metavar="[NAME=VALUE]...", nargs=-1)
+@click.option(
+    "--file",
+    "path",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    help="A CSV file: plain columns, another ledger, or Optuna's trials_dataframe().",
+)
+@click.option("--column", "columns", multiple=True, metavar="HEADER=NAME", help="What a column of the file holds.")
+@click.option("--queue", is_flag=True, help="Add points without results, to run next.")
+@format_option
+def command(
+    config: Config, words: tuple[str, ...], path: Path | None, columns: tuple[str, ...], queue: bool, output_format: str
+) -> None:
+    """Add results that you already have, or queue points to try. Adding the same again does nothing.
+
+    A file's rows are added all or none. With --format json, csv or a template, the new trials are printed.
+
+    \b
+    Example:
+      bayesopt add search.yaml lr=0.01 layers=2 activation=relu val_loss=0.4
+      bayesopt add search.yaml --queue lr=0.003
+      bayesopt add search.yaml --file past.csv --column 'Loss (validation)=val_loss'
+    """
+    if bool(words) == (path is not None):
+        raise click.UsageError("Give either NAME=VALUE words or --file FILE.")
+    if path is None and columns:
+        raise click.UsageError("--column needs --file.")
+    if path is None:
+        rows = [read_trial(config, words, queue)]
+    else:
+        rows = read_queue(config, path, columns) if queue else read_results(config, path, columns, notify)
+    study = Study(config, notify)
+    added = study.add(rows, again=path is None)
+    known = f" Already in the ledger: {len(rows) - len(added)}." if len(added) < len(rows) else ""
+    notify(f"{'Queued' if queue else 'Added'} {name_trials([t.id for t in added]) if added else 'nothing'}.{known}")
+    if outside := [trial.id for trial in added if not config.allows(trial.point)]:
+        notify(f"Outside the config's space, and so not offered as best: {name_trials(outside)}.")
+    if queue and added:
+        _say_if_stuck(config, study.trials())
+    if output_format != "table":
+        print_trials(config, added, output_format)
+
+
+def _say_if_stuck(config: Config, trials: list[Trial]) -> None:
+    if goal := ranking.goal_reached(config, trials):
+        notify(f"The search has stopped at its `{goal}`. Change that in the config for the queue to run.")
+    elif (config.trials or config.command) and (needed := ranking.spent(trials)) > config.budget:
+        notify(f"The budget is {config.budget} trials. Raise `trials` to {needed} for the whole queue to run.")

@@ -1,0 +1,53 @@
+import click
+
+from bayesopt_cli.cli.options import format_option, notify, with_config
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import NothingLeft
+from bayesopt_cli.show.formats import print_trials
+from bayesopt_cli.study import Study, tell_command
+from bayesopt_cli.trial import Status
+
+MOST_AT_ONCE = 100_000
+
+ENDINGS = {
+    "budget": "the budget is spent. Raise `trials` to go on",
+    "target": "the target is reached",
+    "patience": "the last trials brought no improvement. Raise `patience` to go on",
+    "exhausted": "every point has been tried",
+}
+
+
+@click.command()
+@with_config
+@click.option(
+    "--count",
+    type=click.IntRange(1, MOST_AT_ONCE),
+    default=1,
+    metavar="N",
+    help="Ask for a batch; it is shorter if the budget ends.",
+)
+@click.option("--pending", is_flag=True, help="First give again the trials that were never answered.")
+@format_option
+def command(config: Config, count: int, pending: bool, output_format: str) -> None:
+    """Record and print the next trial, for someone else to run. Exits with 3 when there is none left.
+
+    \b
+    Example:
+      bayesopt ask search.yaml
+      bayesopt ask search.yaml --count 4 --format '{trial.id} {trial.args}'
+    """
+    study = Study(config, notify)
+    trials = [trial for trial in study.trials() if trial.status == Status.ASKED][:count] if pending else []
+    if len(trials) < count:
+        trials += study.ask(count - len(trials))
+    ending = ENDINGS.get(study.stopped_by or "")
+    if not trials:
+        unanswered = sum(trial.status == Status.ASKED for trial in study.trials())
+        hint = f" Not yet answered: {unanswered}; --pending gives those again." if unanswered else ""
+        raise NothingLeft(f"No trial is left: {ending}.{hint}")
+    print_trials(config, trials, output_format)
+    if ending:
+        notify(f"Only {len(trials)} of {count}: {ending}.")
+    if output_format == "table":
+        words = [f"{name}=VALUE" for name, _ in config.objectives]
+        notify(f"To record a result: {tell_command(config, trials[0].id, words)}")

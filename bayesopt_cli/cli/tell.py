@@ -1,0 +1,56 @@
+import re
+
+import click
+
+from bayesopt_cli.cli.options import format_option, notify, with_config
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.ledger.words import read_result, result_words
+from bayesopt_cli.show.formats import print_trials
+from bayesopt_cli.study import Study
+
+
+class TakesNegativeNumbers(click.Command):
+    """A leading space hides `-0.5` from the parser, which still refuses a misspelled option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        hidden = [f" {word}" if re.match(r"-(?:[0-9.,]|inf|nan)", word, re.IGNORECASE) else word for word in args]
+        return super().parse_args(ctx, hidden)
+
+
+@click.command(cls=TakesNegativeNumbers)
+@with_config
+@click.argument("trial_id", metavar="ID", type=int)
+@click.argument("values", metavar="[METRIC=]VALUE...", nargs=-1)
+@click.option(
+    "--failed", is_flag=False, flag_value="", default=None, metavar="[REASON]", help="The trial gave no result."
+)
+@click.option("--sem", metavar="E", help="The objective's standard error. For any metric, give METRIC.sem=E.")
+@click.option("--replace", is_flag=True, help="Overwrite a different result, or bring back a removed trial.")
+@format_option
+def command(
+    config: Config,
+    trial_id: int,
+    values: tuple[str, ...],
+    failed: str | None,
+    sem: str | None,
+    replace: bool,
+    output_format: str,
+) -> None:
+    """Record the result of a trial. Repeating the same result does nothing.
+
+    A value may be negative, or have a unit (950ms, 1.5GB, 71%) or an error (0.31+-0.02); nan is a failed trial.
+    With --format json, csv or a template, the trial is printed.
+
+    \b
+    Example:
+      bayesopt tell search.yaml 7 0.31
+      bayesopt tell search.yaml 8 val_loss=0.29 latency=18ms
+      bayesopt tell search.yaml 9 --failed 'out of memory'
+    """
+    result = read_result(config, values, sem, failed and failed.strip())
+    trial = Study(config, notify).tell(trial_id, result, replace)
+    if output_format == "table":  # stdout stays empty, for the loop that calls this between its own lines
+        outcome = f"failed ({trial.note})" if trial.note else "failed"
+        notify(f"Trial {trial.id}: {' '.join(result_words(result)) if trial.status == 'ok' else outcome}")
+    else:
+        print_trials(config, [trial], output_format)

@@ -1,0 +1,64 @@
+"""What the ledger remembers of the config, so that it can say what has changed since."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.quantities import format_number
+from bayesopt_cli.space import Choice, Parameter, Range
+
+MOST_LISTED = 8
+
+
+def describe(config: Config) -> dict[str, Any]:
+    """All that bears on how rows are read and judged, as JSON."""
+    parameters = config.space.parameters
+    return {
+        "parameters": {name: _values(parameter) for name, parameter in parameters.items()},
+        "when": {name: {k: sorted(v) for k, v in p.when.items()} for name, p in parameters.items() if p.when},
+        "objectives": [f"{'minimize' if sign > 0 else 'maximize'} {name}" for name, sign in config.objectives],
+        "constraints": [c.text for c in (*config.parameter_constraints, *config.metric_constraints)],
+        "metrics": list(config.metrics),
+    }
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+    """A phrase for each change to a parameter that both have, to the objectives and to the constraints."""
+    for name, values in new["parameters"].items():
+        before = old["parameters"].get(name, values)
+        if before != values:
+            yield f"{name} was {_show(before)} and is now {_show(values)}"
+        if name in old["parameters"] and old.get("when", {}).get(name) != new["when"].get(name):
+            yield f"{name} has another `when`"
+    for key in ("objectives", "constraints"):
+        if old[key] != new[key]:
+            yield f"the {key} were {_show(old[key])} and are now {_show(new[key])}"
+
+
+def listing(items: list[Any]) -> str:
+    more = f" and {len(items) - MOST_LISTED} more" if len(items) > MOST_LISTED else ""
+    return ", ".join(map(str, items[:MOST_LISTED])) + more
+
+
+def name_trials(ids: list[int]) -> str:
+    return f"trial{'s' if len(ids) > 1 else ''} {listing(ids)}"
+
+
+def offered(parameter: Parameter) -> str:
+    """The values that a parameter takes, for a message."""
+    return _show(_values(parameter))
+
+
+def _show(values: object) -> str:
+    return f"[{listing(values)}]" if isinstance(values, list) else str(values)
+
+
+def _values(parameter: Parameter) -> list[str] | str:
+    if isinstance(parameter, Choice):
+        return list(parameter.values)
+    assert isinstance(parameter, Range)
+    low, high, step = (
+        format_number(n).removesuffix(".0") for n in (parameter.low, parameter.high, parameter.step or 0)
+    )
+    kind = f" in steps of {step}" if parameter.step else " in whole numbers" if parameter.integer else ""
+    return f"{low} to {high}{kind}{' (log)' if parameter.log else ''}"

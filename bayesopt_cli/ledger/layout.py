@@ -1,0 +1,126 @@
+"""The ledger's columns, and a trial as one line of them."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.ledger.cells import escape, unescape
+from bayesopt_cli.ledger.table import join_line, split_line
+from bayesopt_cli.quantities import format_number
+from bayesopt_cli.trial import SECONDS_METRIC, Origin, Status, Trial
+
+ID, STATUS = "trial.id", "trial.status"
+STARTED, SEED, ORIGIN, NOTE = "trial.started", "trial.seed", "trial.origin", "trial.note"
+    f"trial.{name}" for name in ["id", "status", "started", "seed", "origin", "note"]
+)
+SEM = ".sem"
+
+Cells = dict[str, str]  # one row, by column
+
+_STATUSES = {status.value: status for status in Status}
+_ORIGINS = {origin.value: origin for origin in Origin}
+_NONE: Mapping[str, float] = MappingProxyType({})
+
+
+def measures(config: Config) -> list[str]:
+    """Every metric that has a column, with trial.seconds last."""
+    names = dict.fromkeys([*(name for name, _ in config.objectives), *config.metrics])
+    return [*(name for name in names if name != SECONDS_METRIC), SECONDS_METRIC]
+
+
+def needed_metrics(config: Config) -> list[str]:
+    """Those without which a trial cannot be judged: the objectives, and what the constraints name."""
+    constrained = {name for constraint in config.metric_constraints for name in constraint.names}
+    objectives = [name for name, _ in config.objectives]
+    return objectives + [name for name in measures(config) if name in constrained and name not in objectives]
+
+
+def known_columns(config: Config) -> list[str]:
+    """All that mean something under this config."""
+    return Layout(config, sems=measures(config)).columns
+
+
+class Layout:
+    def __init__(
+        self, config: Config, dropped: Sequence[str] = (), sems: Collection[str] = (), extras: Sequence[str] = ()
+    ) -> None:
+        """`dropped` were parameters once; `sems` are the metrics with a standard error; `extras` are the user's."""
+        self._config = config
+        self.dropped, self.sems, self.extras = list(dropped), set(sems), list(extras)
+        self._parameters = [*config.space.parameters, *dropped]
+        names = measures(config)
+        measured = [column for name in names for column in ([name, name + SEM] if name in sems else [name])]
+        self.columns = [ID, STATUS, *self._parameters, *measured, STARTED, SEED, ORIGIN, NOTE, *extras]
+        self.header = join_line(map(escape, self.columns))
+        place = {column: index for index, column in enumerate(self.columns)}
+        self._metrics_at = [(name, place[name]) for name in names[:-1]]
+        self._sems_at = [(name, place[name + SEM]) for name in names if name in sems]
+        self._seconds_at, self._started_at = place[SECONDS_METRIC], place[STARTED]
+
+    @classmethod
+    def of_header(cls, config: Config, header: str) -> "Layout":
+        """The layout of a file that we wrote under this config."""
+        columns = [unescape(cell) for cell in split_line(header)]
+        names = measures(config)
+        dropped = columns[2 + len(config.space.parameters) : columns.index(names[0])]
+        sems = [name for name in names if name + SEM in columns]
+        return cls(config, dropped, sems, columns[columns.index(NOTE) + 1 :])
+
+    def with_room_for(self, trials: Iterable[Trial]) -> "Layout":
+        """This layout, or a wider one if the trials bring a metric's first standard error."""
+        new = {name for trial in trials for name in trial.sems} - self.sems
+        return Layout(self._config, self.dropped, self.sems | new, self.extras) if new else self
+
+    def cells(self, line: str) -> Cells:
+        return dict(zip(self.columns, split_line(line), strict=True))
+
+    def line(self, cells: Cells) -> str:
+        return join_line([cells.get(column, "") for column in self.columns])
+
+    def encode(self, trial: Trial, old_line: str | None = None) -> str:
+        """The trial's line, with the extra cells of the one that it replaces."""
+        old = self.cells(old_line) if old_line and self.extras else {}
+        cells = {name: escape(value) for name, value in trial.point.items()}
+        cells |= {name: old.get(name, "") for name in self.extras}
+        cells |= {name: format_number(float(value)) for name, value in trial.metrics.items()}
+        cells |= {name + SEM: format_number(float(value)) for name, value in trial.sems.items()}
+        cells |= {
+            ID: str(trial.id),
+            STATUS: trial.status,
+            SECONDS_METRIC: "" if trial.seconds is None else format_number(float(trial.seconds)),
+            STARTED: trial.started,
+            SEED: "" if trial.seed is None else str(trial.seed),
+            ORIGIN: trial.origin,
+            NOTE: trial.note and escape(trial.note),
+        }
+        return self.line(cells).encode(errors="replace").decode()  # an argument may hold bytes that are not text
+
+    def decode(self, line: str) -> Trial:
+        """Trusts the line to be as we write it. This is most of the time that reading a ledger takes."""
+        cells = split_line(line)
+        values = cells[2 : 2 + len(self._parameters)]
+        if "" in values or "'" in line:
+            point = {name: unescape(cell) for name, cell in zip(self._parameters, values, strict=True) if cell}
+        else:
+            point = dict(zip(self._parameters, values, strict=True))
+        seconds = cells[self._seconds_at]
+        started, seed, origin, note = cells[self._started_at : self._started_at + 4]
+        return Trial(
+            int(cells[0]),
+            _STATUSES[cells[1]],
+            point,
+            {name: float(cells[index]) for name, index in self._metrics_at if cells[index]},
+            {name: float(cells[index]) for name, index in self._sems_at if cells[index]} if self._sems_at else _NONE,
+            float(seconds) if seconds else None,
+            started,
+            int(seed) if seed else None,
+            _ORIGINS[origin],
+            note and unescape(note),
+        )
+
+
+def csv_text(config: Config, trials: Sequence[Trial]) -> str:
+    """The trials as the ledger spells them, under a header."""
+    names = dict.fromkeys(name for trial in trials for name in trial.point)
+    layout = Layout(config, [name for name in names if name not in config.space.parameters]).with_room_for(trials)
+    return "\n".join([layout.header, *map(layout.encode, trials), ""])

@@ -1,0 +1,252 @@
+"""Reading a ledger that is not as we left it: edited, resaved, cut off, replaced, or under a changed config."""
+
+from collections.abc import Iterator
+from itertools import count, takewhile
+from typing import NamedTuple
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import InputError, did_you_mean
+from bayesopt_cli.ledger.backup import History
+from bayesopt_cli.ledger.cells import Notation, escape, unescape
+from bayesopt_cli.ledger.changes import describe, differences, name_trials
+from bayesopt_cli.ledger.layout import (
+    ID,
+    NOTE,
+    ORIGIN,
+    SEED,
+    SEM,
+    STARTED,
+    STATUS,
+    Cells,
+    Layout,
+    known_columns,
+    measures,
+)
+from bayesopt_cli.ledger.restore import Referee
+from bayesopt_cli.ledger.table import Record, Table, join_line, quoted
+from bayesopt_cli.ledger.tidy import BadCell, Tidier, read_id
+from bayesopt_cli.space import Range
+from bayesopt_cli.trial import Origin, Status
+
+_WITH_RESULTS = (Status.OK, Status.STOPPED)
+
+
+class Findings(NamedTuple):
+    layout: Layout
+    lines: list[str]  # as we write them, in order of id
+    repairs: list[str]  # messages for anyone who reads the ledger
+    changes: list[str]  # phrases on the config, for whoever writes it next
+
+
+def review(config: Config, table: Table, history: History) -> Findings:
+    """Raises InputError if a row cannot be read, or the ledger belongs to another search."""
+    return _Review(config, table, history).findings()
+
+
+class _Review:
+    def __init__(self, config: Config, table: Table, history: History) -> None:
+        self._config, self._table, self._history = config, table, history
+        self._places = table.columns_named(known_columns(config))
+        self._is_blank = not any(table.records()) and (not table.header or table.text.lstrip()[:5] in "trial")
+        self._titles = history.columns if self._is_blank else self._read_header()
+        self._layout = self._choose_layout()
+        numeric = [name for name, p in config.space.parameters.items() if isinstance(p, Range)] + measures(config)
+        notation = Notation(table, tuple(self._places[n] for n in numeric if n in self._places), own_points=True)
+        self._tidier = Tidier(config, notation, [earlier["parameters"] for earlier in history.configs])
+        self._referee = Referee(config, self._layout.dropped)
+        self._same_config = history.configs[-1:] == [describe(config)]
+        self._lines: dict[int, str] = {}
+        self._seen: dict[int, int] = {}  # the line of the file on which each id stands
+        self._filled: dict[str, str] = {}
+        self._repairs: list[str] = []
+        self._reverted: list[int] = []
+
+    def findings(self) -> Findings:
+        for record in self._table.records():
+            try:
+                self._read(record)
+            except BadCell as problem:
+                raise self._table.error(record.line, f"{problem} Correct the cell; nothing was changed.") from None
+        vanished = sorted(self._history.versions.keys() - self._lines.keys())
+        for trial_id in vanished:
+            cells = self._history.versions[trial_id][-1].cells
+            try:
+                self._keep(trial_id, cells, cells)
+            except BadCell as problem:
+                raise InputError(
+                    f"Trial {trial_id} is missing from {self._table.path}. In its backup, {problem}"
+                ) from None
+        if vanished:
+            self._repairs.append(
+                f"Restored {name_trials(vanished)} from the backup: missing from {self._table.path.name}, or cut off."
+                f" To drop a trial use `bayesopt remove`; to start afresh delete {self._table.path.parent}."
+            )
+        if self._reverted:
+            self._repairs.append(
+                f"Restored {name_trials(self._reverted)} from the backup: {self._table.path.name} held an older state."
+                " To change a result back, use `bayesopt tell --replace`."
+            )
+        lines = [self._lines[trial_id] for trial_id in sorted(self._lines)]
+        return Findings(self._layout, lines, self._repairs, list(self._changes()))
+
+    def _read_header(self) -> list[str]:
+        """A name of its own for each column, in the file's order. An empty column without a title gets none."""
+        table = self._table
+        for name in (ID, STATUS):
+            if name not in self._places:
+                raise table.error(
+                    table.header_line,
+                    f"there is no column '{name}', so this is not a ledger. Put the header back, or move the file"
+                    " away and bring its rows in with `bayesopt add --file`.",
+                )
+        known = {index: name for name, index in self._places.items()}
+        taken = set(known_columns(self._config))
+        untitled = {index for index, title in enumerate(table.header) if not title}
+        if untitled:
+            untitled -= {index for _, cells, _ in table.records() for index, cell in enumerate(cells) if cell.strip()}
+        titles = []
+        for index, title in enumerate(table.header):
+            base = unescape(title) or f"column {index + 1}"
+            names = (base if n == 1 else f"{base} ({n + index})" for n in count(1))
+            titles.append(known.get(index) or ("" if index in untitled else next(n for n in names if n not in taken)))
+            taken.add(titles[-1])
+        return titles
+
+    def _choose_layout(self) -> Layout:
+        config, history, titles = self._config, self._history, self._titles
+        known = set(known_columns(config))
+        # A former parameter is known from an earlier config, or else by standing where we write parameters.
+        former = {name for earlier in history.configs for name in earlier["parameters"]}
+        written = history.columns or titles
+        metrics = {*measures(config), *(name for earlier in history.configs for name in earlier.get("metrics", ()))}
+        if STATUS in written:
+            former.update(takewhile(lambda title: title not in metrics, written[written.index(STATUS) :]))
+        unknown = [title for title in titles if title and title not in known]
+        sems = [name for name in measures(config) if name + SEM in titles or name + SEM in history.columns]
+        return Layout(config, [t for t in unknown if t in former], sems, [t for t in unknown if t not in former])
+
+    def _read(self, record: Record) -> None:
+        if record.ending != "whole" and self._is_cut(record):
+            return
+        self._table.check_width(record, max(index for name, index in self._places.items() if name != NOTE) + 1)
+        cells = dict.fromkeys(self._titles, "") | dict(zip(self._titles, record.cells, strict=False))
+        trial_id = self._claim(cells[ID], record.line)
+        versions = self._history.versions.get(trial_id)
+        if versions and self._same_config and self._titles == self._layout.columns == versions[-1].columns:
+            line = join_line(record.cells)
+            if line == versions[-1].line and line in self._history.current:
+                self._lines[trial_id] = line
+                return
+        cells[STATUS] = cells[STATUS].strip().lower()
+        if not cells[STATUS]:
+            raise BadCell(STATUS, "", f"is none of {', '.join(Status)}")
+        if versions:
+            cells, reverted = self._referee.settle(cells, versions)
+            if reverted:
+                self._reverted.append(trial_id)
+        else:
+            cells = self._referee.with_typed_result(cells)
+        self._keep(trial_id, cells, versions[-1].cells if versions else {})
+
+    def _claim(self, cell: str, line: int) -> int:
+        try:
+            trial_id = int(read_id(cell))
+        except ValueError as problem:
+            hint = "" if cell.strip() else " (a new row needs an unused number, or use `bayesopt add`)"
+            raise BadCell(ID, cell, f"{problem}{hint}") from None
+        if self._seen.setdefault(trial_id, line) != line:
+            raise BadCell(ID, cell, f"is also the number of the trial on line {self._seen[trial_id]}")
+        return trial_id
+
+    def _is_cut(self, record: Record) -> bool:
+        """Whether the file's last row is only the start of one. If so, saves what can be saved of it."""
+        *whole, last = record.cells
+        is_short = record.ending == "open quote" or len(record.cells) < len(self._titles)
+        cells = dict(zip(self._titles, whole, strict=False))
+        if not cells.get(ID, "").isdecimal():
+            return is_short and ID not in cells and "\n" not in last
+        trial_id = self._claim(cells[ID], record.line)
+        if versions := self._history.versions.get(trial_id):
+            for old in (version.cells for version in versions):
+                lost = old.get(self._titles[min(len(whole), len(self._titles) - 1)], "")
+                if cells.items() <= old.items() and lost.startswith(last) and (is_short or lost != last):
+                    return True
+        lost_columns = set(self._titles[len(whole) :])
+        if (
+            not is_short
+            or "\n" in last
+            or (lost_columns <= {NOTE, *self._layout.extras} and record.ending == "no newline")
+        ):
+            return False
+        if lost_columns & {STATUS, *self._config.space.parameters}:
+            self._repairs.append(f"The row of trial {trial_id} was cut off before its values, and is left out.")
+            return True
+        if lost_columns & set(measures(self._config)[:-1]) | lost_columns & {n for n, _ in self._config.objectives}:
+            cells |= {STATUS: Status.INTERRUPTED, NOTE: "its row was cut off"} | dict.fromkeys(
+                measures(self._config), ""
+            )
+        self._repairs.append(f"The row of trial {trial_id} was cut off. What is left of it counts as {cells[STATUS]}.")
+        self._keep(trial_id, dict.fromkeys(self._titles, "") | cells, {})
+        return True
+
+    def _keep(self, trial_id: int, cells: Cells, before: Cells) -> None:
+        """`before` is the row as the backup has it."""
+        cells = self._tidier.tidy(cells)
+        if not cells.get(ORIGIN):
+            cells[ORIGIN] = Origin.INITIAL if cells.get(STARTED) or cells.get(SEED) else Origin.ADDED
+        parameters = self._config.space.parameters
+        if not all(map(cells.get, parameters)):
+            self._fill_parameters(cells, before)
+        if cells[STATUS] in _WITH_RESULTS:
+            self._check_objectives(cells, before)
+        self._lines[trial_id] = self._layout.line(cells)
+
+    def _fill_parameters(self, cells: Cells, before: Cells) -> None:
+        """Give a new parameter its default, and refuse a value that has been wiped."""
+        space = self._config.space
+        if cells[STATUS] in _WITH_RESULTS and not any(name in cells for name in space.parameters):
+            raise self._refusal("shares no parameter with the config")
+        active: dict[str, str] = {}
+        for parameter in space.parents_first:
+            name = parameter.name
+            if not all(active.get(parent) in wanted for parent, wanted in parameter.when.items()):
+                continue
+            if name not in cells:
+                value = parameter.level(0) if parameter.default is None and parameter.size == 1 else parameter.default
+                if value is not None:
+                    cells[name], self._filled[name] = escape(value), value
+                elif cells[STATUS] in _WITH_RESULTS:
+                    raise InputError(
+                        f"{self._config.path}: the parameter '{name}' is new, so it needs a `default`: the value that"
+                        f" the trials in {self._table.path} ran with.{did_you_mean(name, self._layout.dropped)}"
+                    )
+            elif not cells[name] and before.get(name):
+                raise BadCell(name, "", f"means inactive, but the trial has the value {quoted(before[name])}")
+            if cells.get(name):
+                active[name] = unescape(cells[name])
+
+    def _check_objectives(self, cells: Cells, before: Cells) -> None:
+        for name, _ in self._config.objectives:
+            if name not in self._titles:
+                others = self._layout.dropped + self._layout.extras
+                raise self._refusal(f"has no column for the objective '{name}'", did_you_mean(name, others))
+            was_empty = before.get(STATUS) == Status.OK and not before.get(name)
+            has_others = not before and any(cells.get(other) for other in measures(self._config)[:-1])
+            if cells[STATUS] == Status.OK and not cells.get(name) and not was_empty and not has_others:
+                raise BadCell(name, "", "cannot be so in a trial that is ok: it needs a value, or another status")
+
+    def _refusal(self, problem: str, hint: str = "") -> InputError:
+        return InputError(
+            f"{self._table.path} {problem}, so it seems to belong to another search.{hint} If you renamed something,"
+            " rename its column too; for a new search, choose another output folder with `dir` or --dir."
+        )
+
+    def _changes(self) -> Iterator[str]:
+        for name, value in self._filled.items():
+            yield f"{name} is new, and the earlier trials now have {name} = {value}"
+        earlier = self._history.configs[-1] if self._history.configs else None
+        for name in self._layout.dropped:
+            if earlier is None or name in earlier["parameters"]:
+                yield f"{name} is no longer a parameter, and its column is kept"
+        if earlier is not None and self._lines:
+            yield from differences(earlier, describe(self._config))

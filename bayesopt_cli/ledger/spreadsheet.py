@@ -1,0 +1,45 @@
+"""What a spreadsheet does to a cell that nobody touched."""
+
+import re
+
+from bayesopt_cli.ledger.cells import BOOLEANS, unescape
+from bayesopt_cli.quantities import parse_number
+
+FEWEST_DIGITS_SHOWN = 9  # Excel saves a number as its column shows it; LibreOffice keeps 15 digits
+
+_DATE_OR_TIME = re.compile(
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(?:[ T]\d.{3,16})?|\d{1,2}[-. ]{1,2}[^\W\d]{3}.{0,5}|[^\W\d]{3}[- ]\d\d"
+    r"|\d{1,9}:\d\d[:.,]\d.{0,7}"
+)
+_READS_AS_DATE = re.compile(r"(?:\d{1,4}|[^\W\d]{3,9})[-/.: ]?\d.{0,20}|\d{1,2}[-/. ][^\W\d]{3,9}")
+_READS_AS_THOUSANDS = re.compile(r"-?\d{1,3}(?:[.,]\d{3})+")
+
+
+def is_resaved(saved: str, original: str) -> bool:
+    """Whether opening and saving the file is enough to turn `original` into `saved`."""
+    saved, original = (unescape(cell).replace("\r\n", "\n").replace("\r", "\n").strip() for cell in (saved, original))
+    if saved == original:
+        return True
+    if original.lower() in BOOLEANS:
+        return BOOLEANS.get(saved.lower()) == BOOLEANS[original.lower()]
+    if _READS_AS_THOUSANDS.fullmatch(original) and _number(saved) == float(re.sub("[.,]", "", original)):
+        return True  # the other country's 0.412 is 412
+    was, now = _number(original), _number(saved)
+    if was is None or now is None:
+        return False
+    if was == now:
+        return True
+    if saved.endswith("%") and not original.endswith("%"):
+        return now in (round(was * 100, decimals) for decimals in range(14))
+    digits = range(2 if "E" in saved else FEWEST_DIGITS_SHOWN - 1, 16)
+    shown = [float(f"{was:.{n}e}") for n in digits] + [round(was, n) for n in range(FEWEST_DIGITS_SHOWN, 21)]
+    return now != 0 and (now in shown or abs(now - was) <= 1e-14 * abs(was))
+
+
+def became_a_date(saved: str, original: str) -> bool:
+    """`1/2`, `1:30` and, in Germany, `1.5` can come back as a date or a time."""
+    return bool(_DATE_OR_TIME.fullmatch(saved.strip()) and _READS_AS_DATE.fullmatch(original))
+
+
+def _number(text: str) -> float | None:
+    return parse_number(text.removesuffix("%").strip().replace(",", "."))

@@ -1,0 +1,170 @@
+"""The ledger on disk, and its rows in memory."""
+
+import json
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import BayesoptError
+from bayesopt_cli.ledger import files
+from bayesopt_cli.ledger.backup import Backup, Entry, History, rows_entry
+from bayesopt_cli.ledger.changes import describe, name_trials
+from bayesopt_cli.ledger.layout import Layout, known_columns
+from bayesopt_cli.ledger.table import Table, own_lines
+from bayesopt_cli.trial import Status, Trial
+
+
+class Unwritten(NamedTuple):
+    """What reading found, and the next write settles."""
+
+    entries: list[Entry]  # for the backup
+    repairs: list[str]
+    changes: list[str] | None  # None if the config is known to be as it was
+
+
+class Ledger:
+    """Reading takes no lock and creates nothing. A file that is as we sealed it is trusted, and read fast."""
+
+    def __init__(self, config: Config, notify: Callable[[str], None]) -> None:
+        self.path = config.dir / "ledger.csv"
+        self.run_lock = files.Lock(config.dir / ".run.lock")
+        self.trials: dict[int, Trial] = {}  # in order of id
+        self._config, self._notify = config, notify
+        self._write_lock = files.Lock(config.dir / ".write.lock")
+        self._backup = Backup(config.dir / "backup.jsonl")
+        self._description = describe(config)
+        self._checksum = zlib.crc32(json.dumps(self._description).encode())
+        self._layout = Layout(config)
+        self._lines: dict[int, str] = {}
+        self._stamps: tuple[files.Stamp, files.Stamp] | None = None
+        self._unwritten: Unwritten | None = None
+
+    def refresh(self) -> None:
+        """Read the file again if it has changed."""
+        said = self._unwritten.repairs if self._unwritten else []
+        with self._explaining("read"):
+            if not self._load(may_review=self._write_lock.held):
+                with self._write_lock.shared():  # a writer may be between the backup and the ledger
+                    self._load(may_review=True)
+        for message in self._unwritten.repairs if self._unwritten else ():
+            if message not in said:
+                self._notify(message)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Keeps other writers out, and brings the rows up to date."""
+        try:
+            with self._explaining("write"):
+                if self.run_lock.held:
+                    self.claim()  # the folder may have been deleted
+                self._write_lock.acquire(wait=True)
+            self.refresh()
+            yield
+        finally:
+            self._write_lock.release()
+
+    def claim(self) -> None:
+        """Take the folder for a run."""
+        with self._explaining("write"):
+            if not self.run_lock.acquire(wait=False):
+                raise BayesoptError(
+                    f"Another `bayesopt run` is active in {self.path.parent}. Wait for it or stop it;"
+                    " for more trials at once, raise `workers`."
+                )
+
+    def save(self, changed: Sequence[Trial]) -> None:
+        """Put these trials on disk, all or none, along with any repairs. Call it inside `writing`."""
+        self.refresh()  # a spreadsheet takes no lock, and may have saved while the model was thinking
+        if not changed and self._unwritten is None:
+            return
+        layout = self._layout.with_room_for(changed)
+        lines = dict(self._lines)
+        if layout is not self._layout:
+            lines = {trial_id: layout.line(self._layout.cells(line)) for trial_id, line in lines.items()}
+        written = {trial.id: layout.encode(trial, lines.get(trial.id)) for trial in changed}
+        lines |= written
+        data = "\n".join([layout.header, *lines.values(), ""]).encode()
+        entries = self._unwritten.entries if self._unwritten else []
+        entries = [*entries, *rows_entry(layout.columns, list(written.values()), False), {"seal": self._seal(data)}]
+        with self._explaining("write"):
+            with files.replacing(self.path, data) as ledger_stamp:
+                self._backup.append(entries)
+            self._stamps = ledger_stamp, files.stamp(self._backup.path)
+        self._report_changes()
+        self._layout, self._lines, self._unwritten = layout, lines, None
+        self.trials |= {trial_id: layout.decode(line) for trial_id, line in written.items()}
+
+    def rescue(self, trial: Trial) -> None:
+        """Try to leave a trial in the backup, from which it is restored once the ledger can be written again."""
+        layout = self._layout.with_room_for([trial])
+        with suppress(OSError):
+            try:
+                self._write_lock.acquire(wait=True)
+                self._backup.append(rows_entry(layout.columns, [layout.encode(trial)], False))
+            finally:
+                self._write_lock.release()
+
+    def _load(self, may_review: bool) -> bool:
+        """Whether the rows are now up to date."""
+        stamps = files.stamp(self.path), files.stamp(self._backup.path)
+        if stamps == self._stamps:
+            return True
+        data = files.read(self.path)
+        if self._backup.is_sealed_with(self._seal(data)):
+            header, *lines = own_lines(data.decode())
+            self._adopt(Layout.of_header(self._config, header), lines)
+            self._unwritten = None
+        elif may_review:
+            self._review(data)
+        else:
+            return False
+        self._stamps = stamps
+        return True
+
+    def _review(self, data: bytes) -> None:
+        from bayesopt_cli.ledger.review import review  # most commands never need it
+
+        saved = history = self._backup.read()
+        if self.run_lock.held and not saved.versions:  # the backup was deleted under a run, which still knows it all
+            known = rows_entry(self._layout.columns, list(self._lines.values()), False)
+            history = History([{"config": self._description}, *known] if known else [])
+        layout, lines, repairs, changes = review(
+            self._config, Table(self.path, data, known_columns(self._config)), history
+        )
+        self._adopt(layout, lines)
+        same_config = saved.configs[-1:] == [self._description]
+        latest = {versions[-1].line for versions in saved.versions.values() if same_config} & saved.current
+        entries: list[Entry] = [] if same_config else [{"config": self._description}]
+        entries += rows_entry(layout.columns, [line for line in lines if line not in latest], True)
+        self._unwritten = Unwritten(entries, repairs, changes if changes or not same_config else None)
+
+    def _adopt(self, layout: Layout, lines: list[str]) -> None:
+        """A row that has not changed stays the same object."""
+        known = {}
+        if layout.columns == self._layout.columns:
+            known = dict(zip(self._lines.values(), self.trials.values(), strict=True))
+        trials = [known.get(line) or layout.decode(line) for line in lines]
+        self.trials = {trial.id: trial for trial in trials}
+        self._layout, self._lines = layout, dict(zip(self.trials, lines, strict=True))
+
+    def _report_changes(self) -> None:
+        if self._unwritten is None or self._unwritten.changes is None:
+            return
+        if self._unwritten.changes:
+            self._notify(f"The config has changed: {'; '.join(self._unwritten.changes)}.")
+        trials = self.trials.values()
+        if outside := [t.id for t in trials if t.status == Status.OK and not self._config.allows(t.point)]:
+            self._notify(f"Outside today's space, and so kept but not offered as best: {name_trials(outside)}.")
+
+    def _seal(self, data: bytes) -> int:
+        return zlib.crc32(data, self._checksum)
+
+    @contextmanager
+    def _explaining(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            advice = " The ledger is intact; make room, or make its folder writable." if verb == "write" else ""
+            raise BayesoptError(f"Cannot {verb} {error.filename or self.path}: {error.strerror}.{advice}") from None

@@ -1,0 +1,119 @@
+"""Cells as anyone left them, to cells as we write them."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
+from functools import cache, partial
+from typing import Any
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.ledger.cells import Notation, escape, unescape
+from bayesopt_cli.ledger.layout import ID, NOTE, ORIGIN, SEED, SEM, STARTED, STATUS, Cells, measures
+from bayesopt_cli.ledger.table import quoted
+from bayesopt_cli.quantities import format_number, parse_number
+from bayesopt_cli.space import Choice, Parameter, Range
+from bayesopt_cli.trial import Origin, Status
+
+# A decimal of up to 15 digits without a needless zero is already the shortest text of its float.
+_is_own_float = re.compile(r"-?(?=.{3,16}$)(?:0|[1-9][0-9]*+)\.[0-9]*[1-9]").fullmatch
+_is_own_time = re.compile(
+    r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ", re.A
+).fullmatch
+
+
+class BadCell(Exception):
+    def __init__(self, column: str, cell: str, problem: object) -> None:
+        super().__init__(f"{column} is {quoted(cell)}, which {problem}.")
+
+
+class Tidier:
+    def __init__(self, config: Config, notation: Notation, earlier: Sequence[dict[str, Any]] = ()) -> None:
+        """`earlier` holds the parameters of earlier configs."""
+        self._config = config
+        self._notation = notation
+        self._earlier = earlier
+        self._readers: dict[str, Callable[[str], str]] = {
+            ID: read_id,
+            STATUS: cache(partial(_member, Status)),
+            ORIGIN: cache(partial(_member, Origin)),
+            STARTED: _time,
+            SEED: _whole_number,
+        }
+        for name, parameter in config.space.parameters.items():
+            read = partial(self._parameter, parameter)
+            is_float = isinstance(parameter, Range) and not parameter.integer
+            self._readers[name] = self._unless_own_float(read) if is_float else cache(read)
+        for name in measures(config):
+            self._readers[name] = self._unless_own_float(self._metric)
+            self._readers[name + SEM] = self._error
+
+    def tidy(self, cells: Cells) -> Cells:
+        """Raises BadCell. A blank cell becomes empty, and a NaN or infinite objective makes a failed trial."""
+        tidied = dict(cells)
+        try:
+            for column, read in self._readers.items():
+                if cell := cells.get(column):
+                    tidied[column] = "" if cell.isspace() else read(cell)
+        except ValueError as problem:
+            raise BadCell(column, cells[column], problem) from None
+        if note := cells.get(NOTE):
+            tidied[NOTE] = escape(unescape(note))
+        for name, _ in self._config.objectives:
+            if not tidied.get(name) and cells.get(name, "").strip() and tidied.get(STATUS) == Status.OK:
+                tidied |= {STATUS: Status.FAILED, NOTE: tidied.get(NOTE) or escape(f"{name} is {cells[name].strip()}")}
+        return tidied
+
+    def _unless_own_float(self, read: Callable[[str], str]) -> Callable[[str], str]:
+        if self._notation.may_group_with_points:
+            return read
+        return lambda cell: cell if _is_own_float(cell) else read(cell)
+
+    def _parameter(self, parameter: Parameter, cell: str) -> str:
+        value, text = self._notation.parameter(parameter, cell), unescape(cell)
+        if value != text and isinstance(parameter, Choice):
+            lists = (parameters.get(parameter.name) for parameters in self._earlier)
+            if any(isinstance(values, list) and text in values and value in values for values in lists):
+                return escape(text)  # 3.1 was a choice of its own beside 3.10
+        return escape(value)
+
+    def _metric(self, cell: str) -> str:
+        value = self._notation.metric(cell)
+        return "" if math.isnan(value) else format_number(value)
+
+    def _error(self, cell: str) -> str:
+        if (error := self._metric(cell)).startswith("-"):
+            raise ValueError("is negative, as no standard error can be")
+        return error
+
+
+def read_id(cell: str) -> str:
+    if (text := _whole_number(cell)) == "0":
+        raise ValueError("is not a trial's number: they start at 1")
+    return text
+
+
+def _whole_number(cell: str) -> str:
+    number = parse_number(re.sub("[.,]0{1,2}$", "", unescape(cell.strip())) if not cell.isdigit() else cell)
+    if number is None or not number.is_integer() or not 0 <= number < 1e15 or re.search(r"\.000\s*$", cell):
+        raise ValueError("is not a whole number")
+    return str(int(number))
+
+
+def _member(kind: Iterable[StrEnum], cell: str) -> str:
+    if (text := cell.strip().lower()) not in list(kind):
+        raise ValueError(f"is none of {', '.join(kind)}")
+    return text
+
+
+def _time(cell: str) -> str:
+    if _is_own_time(cell):
+        return cell
+    from datetime import UTC, datetime
+
+    try:
+        moment = datetime.fromisoformat(cell.strip())
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise ValueError("is not a time such as 2027-01-02T10:00:00Z, or empty") from None
+    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"

@@ -1,0 +1,169 @@
+"""Points and results as `name=value` words on a command line."""
+
+import math
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import InputError, did_you_mean
+from bayesopt_cli.ledger.cells import Notation, escape
+from bayesopt_cli.ledger.changes import listing, offered
+from bayesopt_cli.ledger.layout import SEM, measures, needed_metrics
+from bayesopt_cli.ledger.table import quoted
+from bayesopt_cli.quantities import format_number, parse_number, parse_quantity
+from bayesopt_cli.space import Choice, Point
+from bayesopt_cli.trial import SECONDS_METRIC, Origin, Result, Status, Trial
+
+_PLUS_MINUS = re.compile(r"±|\+/?-")
+
+
+def read_point(config: Config, words: Sequence[str]) -> Point:
+    """The parameters that the words name. A number may lie outside its range, but a choice must be on offer."""
+    return _point(config, _by_name(words, config.space.parameters))
+
+
+def read_result(config: Config, words: Sequence[str], sem: str | None = None, failure: str | None = None) -> Result:
+    """What `tell` was given. Words without a name are the objectives, if there is only one."""
+    objectives = [name for name, _ in config.objectives]
+    if len(objectives) > 1 and (sem is not None or any("=" not in word for word in words)):
+        example = " ".join(f"{name}=VALUE" for name in objectives)
+        raise InputError(f"With several objectives, name each value: {example}. An error goes in NAME.sem=E.")
+    named = [word if "=" in word else f"{objectives[0]}={word}" for word in words]
+    if sem is not None:
+        named.append(f"{objectives[0]}{SEM}={sem}")
+    return _result(config, _by_name(named, _result_names(config)), failure)
+
+
+def read_trial(config: Config, words: Sequence[str], queue: bool) -> Trial:
+    """What `add` was given: a point with its result, or one to queue. It has no id yet."""
+    space = config.space
+    texts = _by_name(words, [*space.parameters, *_result_names(config)])
+    given = _point(config, {name: text for name, text in texts.items() if name in space.parameters})
+    results = {name: text for name, text in texts.items() if name not in given}
+    point = space.complete(given)
+    if inactive := [name for name in given if name not in point]:
+        raise InputError(f"{listing(inactive)} is not active with these values (see its `when`). Leave it out.")
+    guessed = [p.name for p in space.searched if p.name in point and p.name not in given and p.default is None]
+    if guessed and not queue:
+        raise InputError(f"No value for {listing(guessed)}. A known result needs each parameter that has no default.")
+    if problem := why_outside(config, point):
+        raise InputError(f"{problem}. Correct the value, or the config.")
+    if queue:
+        if results:
+            raise InputError(f"--queue takes a point without a result. Leave out {listing(list(results))}, or --queue.")
+        return Trial(0, Status.QUEUED, point, origin=Origin.QUEUED)
+    result = _result(config, results, None)
+    return Trial(0, result.status, point, result.metrics, result.sems, result.seconds, note=result.note)
+
+
+def result_words(result: Result) -> list[str]:
+    """The arguments with which `tell` records this result."""
+    values = {**result.metrics, **{name + SEM: error for name, error in result.sems.items()}}
+    if result.seconds is not None:
+        values[SECONDS_METRIC] = result.seconds
+    words = [f"{name}={format_number(value)}" for name, value in values.items()]
+    return words if result.status == Status.OK else [*words, f"--failed={result.note or result.status}"]
+
+
+def why_outside(config: Config, point: Point) -> str | None:
+    """What keeps a whole point from being run, if anything."""
+    for name, value in point.items():
+        if not (parameter := config.space.parameters[name]).contains(value):
+            return f"{name} is {quoted(value)}, but the config gives it {offered(parameter)}"
+    numbers = config.space.numbers(point) if config.parameter_constraints else {}
+    broken = (constraint for constraint in config.parameter_constraints if not constraint.holds(numbers))
+    return next((f"The point breaks the constraint `{constraint.text}`" for constraint in broken), None)
+
+
+def as_result(config: Config, values: Mapping[str, float], status: Status = Status.OK, note: str = "") -> Result:
+    """From numbers by column. A NaN where a value is needed makes a failed trial."""
+    finite = {name: value for name, value in values.items() if not math.isnan(value)}
+    lacking = [name for name in needed_metrics(config) if name in values and name not in finite]
+    if lacking and status == Status.OK:
+        status, note = Status.FAILED, note or f"{lacking[0]} is not a finite number"
+    names = [name for name in measures(config) if name in finite]
+    metrics = {name: finite[name] for name in names if name != SECONDS_METRIC}
+    sems = {name: finite[name + SEM] for name in names if name + SEM in finite}
+    return Result(status, metrics, sems, finite.get(SECONDS_METRIC), note)
+
+
+def read_measure(config: Config, notation: Notation, column: str, text: str) -> dict[str, float]:
+    """A value by its column, with its error if it has a `±`. Raises ValueError with the end of a sentence."""
+    value, *errors = (part.strip() for part in _PLUS_MINUS.split(text, maxsplit=1))
+    numbers = {column: notation.metric(value)}
+    if errors:
+        if column not in measures(config) or _unit(notation, value) != _unit(notation, errors[0]):
+            raise ValueError("needs the same unit on both sides of the ±")
+        numbers[column + SEM] = notation.metric(errors[0])
+    if any(number < 0 for name, number in numbers.items() if name == SECONDS_METRIC or name not in measures(config)):
+        raise ValueError("cannot be negative")
+    if parse_number(value) is None and _unit(notation, value) and (bare := _bare_limit(config, column)):
+        raise ValueError(f"has a unit, so {bare} in the config needs one too")
+    return numbers
+
+
+def _unit(notation: Notation, text: str) -> str | None:
+    quantity = parse_quantity(notation.plain(text))
+    return quantity and quantity.unit
+
+
+def _bare_limit(config: Config, metric: str) -> str | None:
+    if metric == SECONDS_METRIC:
+        return None
+    if config.target is not None and config.target.unit is None and metric == config.objectives[0].name:
+        return "`target`"
+    bare = (c for c in config.metric_constraints if metric in (c.left, c.right) and len(c.names) == 1 and not c.units)
+    return next((f"`{constraint.text}`" for constraint in bare), None)
+
+
+def _result_names(config: Config) -> list[str]:
+    return [column for name in measures(config) for column in (name, name + SEM)]
+
+
+def _by_name(words: Sequence[str], names: Collection[str]) -> dict[str, str]:
+    by_lower_case = {name.lower(): name for name in names}
+    texts: dict[str, str] = {}
+    for word in words:
+        typed, equals, text = word.partition("=")
+        if not equals:
+            raise InputError(f"{quoted(word)} has no name. Write NAME=VALUE, without spaces around the =.")
+        name = typed if typed in names else by_lower_case.get(typed.lower())
+        if name is None:
+            known = listing([name for name in names if not name.endswith(SEM)])
+            raise InputError(
+                f"Unknown name {quoted(typed)}.{did_you_mean(typed, names) or f' The config has {known}.'}"
+            )
+        if name in texts:
+            raise InputError(f"{name} is given twice: {quoted(texts[name])} and {quoted(text)}. Give one value.")
+        texts[name] = text
+    return texts
+
+
+def _point(config: Config, texts: Mapping[str, str]) -> Point:
+    point = {}
+    for name, text in texts.items():
+        parameter = config.space.parameters[name]
+        try:
+            point[name] = Notation().parameter(parameter, escape(text))
+        except ValueError as problem:
+            raise InputError(f"{name} is {quoted(text)}, which {problem}.") from None
+        if isinstance(parameter, Choice) and not parameter.contains(point[name]):
+            hint = did_you_mean(text, parameter.values)
+            raise InputError(f"{name} is {quoted(text)}, but the config gives it {offered(parameter)}.{hint}")
+    return point
+
+
+def _result(config: Config, texts: Mapping[str, str], failure: str | None) -> Result:
+    values: dict[str, float] = {}
+    for name, text in texts.items():
+        try:
+            values |= read_measure(config, Notation(), name, text)
+        except ValueError as problem:
+            raise InputError(f"{name} is {quoted(text)}, which {problem}.") from None
+    result = as_result(config, values, Status.OK if failure is None else Status.FAILED, failure or "")
+    if result.status == Status.OK and (missing := [name for name in needed_metrics(config) if name not in values]):
+        example = " ".join(f"{name}=VALUE" for name in missing)
+        raise InputError(f"No value for {listing(missing)}. Add {example}; nan stands for a trial that failed.")
+    if loose := [name for name in values if name not in measures(config) and name.removesuffix(SEM) not in values]:
+        raise InputError(f"{loose[0]} is the error of a value that was not given.")
+    return result

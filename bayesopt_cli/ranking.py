@@ -1,0 +1,209 @@
+"""Which trials are best, how much of the budget they have spent, and whether the search is finished."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import le
+from typing import Literal
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.space import Point, Space
+from bayesopt_cli.trial import FAILURES, FINISHED, Origin, Status, Trial
+
+Reason = Literal["budget", "target", "patience", "exhausted"]
+Costs = tuple[float, ...]  # the objectives, each turned so that less is better
+
+RERUN_MARK = "(to be rerun)"  # ends the note of a failure that ended a run
+MOST_POINTS_TO_ENUMERATE = 50_000
+PARETO_BUCKETS = 256
+
+_WAITING = frozenset({Status.QUEUED, Status.INTERRUPTED})
+_UNDER_WAY = frozenset({Status.RUNNING, Status.ASKED})
+
+
+def is_feasible(config: Config, trial: Trial) -> bool:
+    """Whether the trial is ok, has every objective and meets the constraints on metrics."""
+    if trial.status != Status.OK or any(trial.value(name) is None for name, _ in config.objectives):
+        return False
+    parameters = config.space.parameters
+    for constraint in config.metric_constraints:
+        values = {name: trial.value(name) for name in constraint.names}
+        for name in constraint.names & parameters.keys():
+            values[name] = parameters[name].number(trial.point[name]) if name in trial.point else math.nan
+        if None in values.values() or not constraint.holds(values):
+            return False
+    return True
+
+
+def ranked(config: Config, trials: Sequence[Trial]) -> list[Trial]:
+    """The feasible trials inside today's space, best first; by Pareto layer with several objectives."""
+    return [trial for _, trial in _with_layers(config, trials)]
+
+
+def best(config: Config, trials: Sequence[Trial]) -> list[Trial]:
+    """One trial, the Pareto set with several objectives, or nothing."""
+    if len(config.objectives) > 1:
+        return [trial for layer, trial in _with_layers(config, trials) if layer == 0]
+    name, sign = config.objectives[0]
+    ok = Status.OK
+    scored = [(sign * v, t.id, t) for t in trials if t.status == ok and (v := t.value(name)) is not None]
+    return list(islice((trial for *_, trial in sorted(scored) if _is_eligible(config, trial)), 1))
+
+
+def awaits_rerun(trial: Trial) -> bool:
+    """Whether it is one of the failures that ended a run, which say nothing about their point."""
+    return trial.status in FAILURES and trial.note.endswith(RERUN_MARK)
+
+
+def waiting(trials: Sequence[Trial]) -> list[Trial]:
+    """The trials that run before any new one."""
+    return [t for t in trials if t.status in _WAITING or (t.note and awaits_rerun(t))]
+
+
+def spent(trials: Sequence[Trial]) -> int:
+    """How many trials count against the budget. Pending ones do."""
+    added, removed = Origin.ADDED, Status.REMOVED
+    return sum(1 for t in trials if t.origin != added and t.status != removed and not (t.note and awaits_rerun(t)))
+
+
+def begun(trials: Sequence[Trial]) -> int:
+    """The part of `spent` that is not still waiting for its turn."""
+    return spent(trials) - spent(waiting(trials))
+
+
+def goal_reached(config: Config, trials: Sequence[Trial]) -> Reason | None:
+    """Whether `target` or `patience` ends the search."""
+    if config.target is not None:
+        name, sign = config.objectives[0]
+        bar = sign * config.target.value
+        if any((v := t.value(name)) is not None and sign * v <= bar and _is_eligible(config, t) for t in trials):
+            return "target"
+    if config.patience is not None and _has_stalled(config, trials, config.patience):
+        return "patience"
+    return None
+
+
+def finished(config: Config, trials: Sequence[Trial]) -> Reason | None:
+    """Why the search is over; None while there is more to do, or a result to wait for."""
+    if reason := goal_reached(config, trials):
+        return reason
+    if any(trial.status in _UNDER_WAY for trial in trials):
+        return None
+    has_budget = config.trials is not None or config.command is not None
+    if has_budget and begun(trials) >= config.budget:
+        return "budget"
+    return "exhausted" if not waiting(trials) and _is_exhausted(config, trials) else None
+
+
+def _is_eligible(config: Config, trial: Trial) -> bool:
+    return is_feasible(config, trial) and config.allows(trial.point)
+
+
+def _costs(config: Config, trial: Trial) -> Costs:
+    return tuple(math.inf if (v := trial.value(name)) is None else sign * v for name, sign in config.objectives)
+
+
+def _has_stalled(config: Config, trials: Sequence[Trial], patience: int) -> bool:
+    """Whether each of the last trials was matched by an earlier one, in every objective."""
+    if not (leader := next((trial for trial in trials if _is_eligible(config, trial)), None)):
+        return False
+    for index in reversed(range(len(trials))):
+        trial = trials[index]
+        if _is_eligible(config, trial):
+            costs = _costs(config, trial)
+            rivals = (t for t in islice(trials, index) if all(map(le, _costs(config, t), costs)))
+            if trial is leader or not any(_is_eligible(config, rival) for rival in rivals):
+                return False
+        if trial.status in FINISHED and spent([trial]):
+            patience -= 1
+            if patience <= 0:
+                return True
+    return False
+
+
+def _with_layers(config: Config, trials: Sequence[Trial]) -> list[tuple[int, Trial]]:
+    scored = sorted((_costs(config, trial), trial.id, trial) for trial in trials if _is_eligible(config, trial))
+    distinct = list(dict.fromkeys(costs for costs, *_ in scored))
+    layers = _pareto_layers(distinct) if len(config.objectives) > 1 else range(len(distinct))
+    layer_of = dict(zip(distinct, layers, strict=True))
+    return sorted(((layer_of[costs], trial) for costs, _, trial in scored), key=lambda pair: pair[0])
+
+
+def _pareto_layers(points: list[Costs]) -> list[int]:
+    """The layer of each of the sorted, distinct points: the first that holds nothing to dominate it.
+
+    Sets of points are the bits of an integer, so that one `&` compares a point with a whole layer.
+    """
+    axes = [_at_most(values) for values in islice(zip(*points, strict=True), 1, None)]
+    members: list[int] = []
+    layers = []
+    for index, point in enumerate(points):
+        rivals = -1
+        for value, (bounds, sets) in zip(point[1:], axes, strict=True):
+            rivals &= sets[bisect_right(bounds, value)]
+        layer = _first_free_layer(members, rivals, point, points)
+        if layer == len(members):
+            members.append(0)
+        members[layer] |= 1 << index
+        layers.append(layer)
+    return layers
+
+
+def _at_most(values: Sequence[float]) -> tuple[list[float], list[int]]:
+    """Bounds, and for the values below each the set of points that are no greater, with a few that are."""
+    order = sorted(range(len(values)), key=values.__getitem__)
+    size = len(order) // PARETO_BUCKETS + 1
+    sets = [0]
+    for start in range(0, len(order), size):
+        sets.append(sets[-1] | sum(1 << index for index in order[start : start + size]))
+    return [values[index] for index in order[::size]], sets
+
+
+def _first_free_layer(members: list[int], rivals: int, point: Costs, points: list[Costs]) -> int:
+    def is_free(layer: int) -> bool:
+        candidates = layer & rivals
+        while candidates:
+            index = candidates.bit_length() - 1
+            if all(map(le, points[index], point)):
+                return False
+            candidates ^= 1 << index
+        return True
+
+    return bisect_left(members, True, key=is_free)
+
+
+def _is_exhausted(config: Config, trials: Sequence[Trial]) -> bool:
+    space = config.space
+    sizes = [parameter.size or math.inf for parameter in space.searched if not parameter.when]
+    if math.inf in sizes or (not config.parameter_constraints and math.prod(sizes) > len(trials)):
+        return False
+    tried = {space.key(trial.point) for trial in trials if trial.status != Status.REMOVED}
+    for count, point in enumerate(_every_point(space)):
+        if point is None or count > len(tried) + MOST_POINTS_TO_ENUMERATE:
+            return False
+        if space.key(point) not in tried and config.allows(point):
+            return False
+    return True
+
+
+def _every_point(space: Space) -> Iterator[Point | None]:
+    """Each point in turn, like an odometer; None on meeting a continuum."""
+    positions: dict[str, int] = {}
+    while True:
+        point: Point = {}
+        last_to_turn = None
+        for parameter in space.parents_first:
+            if all(point.get(name) in wanted for name, wanted in parameter.when.items()):
+                if parameter.size is None:
+                    yield None
+                    return
+                position = positions.setdefault(parameter.name, 0)
+                point[parameter.name] = parameter.level(position)
+                if position + 1 < parameter.size:
+                    last_to_turn = parameter.name
+        yield point
+        if last_to_turn is None:
+            return
+        positions = {name: positions[name] for name in islice(point, list(point).index(last_to_turn) + 1)}
+        positions[last_to_turn] += 1

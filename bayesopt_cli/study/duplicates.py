@@ -1,0 +1,50 @@
+"""Which of the rows that are being added the ledger already has."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.quantities import format_number, parse_number
+from bayesopt_cli.trial import PENDING, Origin, Status, Trial
+
+DIGITS_THAT_COUNT = 12  # a spreadsheet may have cut the rest, on either side
+
+
+def not_yet_in(config: Config, trials: Iterable[Trial], rows: Sequence[Trial], again: bool) -> list[Trial]:
+    """Equal rows are counted, so that replicates stay.
+
+    With `again`, a row is new even if its like was removed or, for one to queue, has been run since.
+    """
+    present = Counter(_identities(config, trials, again))
+    if not present:
+        return list(rows)
+    new = []
+    for row in rows:
+        identity = _identity(config, row, row.status == Status.QUEUED)
+        present[identity] -= 1
+        if present[identity] < 0:
+            new.append(row)
+    return new
+
+
+def _identities(config: Config, trials: Iterable[Trial], again: bool) -> Iterator[Hashable]:
+    for trial in trials:
+        if trial.status in PENDING or (trial.origin == Origin.QUEUED and not again):
+            yield _identity(config, trial, queued=True)
+        if trial.status not in PENDING and not (again and trial.status == Status.REMOVED):
+            yield _identity(config, trial, queued=False)
+
+
+def _identity(config: Config, trial: Trial, queued: bool) -> Hashable:
+    point = tuple(
+        _cut(text) if text and len(text) > DIGITS_THAT_COUNT else text for text in config.space.key(trial.point)
+    )
+    values = () if queued else [trial.value(name) for name, _ in config.objectives]
+    return point, tuple(value and _cut(repr(value)) for value in values)
+
+
+def _cut(text: str) -> str:
+    number = parse_number(text)
+    if number is None or "." not in text:
+        return text
+    return format_number(float(f"{number:.{DIGITS_THAT_COUNT}g}"))

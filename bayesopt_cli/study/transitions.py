@@ -1,0 +1,95 @@
+"""A trial from one status to the next. Nothing here touches the disk."""
+
+import shlex
+import time
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import InputError
+from bayesopt_cli.ledger.words import result_words
+from bayesopt_cli.ranking import RERUN_MARK, awaits_rerun
+from bayesopt_cli.trial import FAILURES, PENDING, Result, Status, Trial
+
+ABANDONED = "its run died"  # in the note of a trial that a dead run left running
+RERUN = "rerun: "  # starts the note of a trial that is being run again, before what ended it last time
+
+
+def start(config: Config, trial: Trial, status: Status) -> Trial:
+    trial = _without_result(trial)
+    own_seed = zlib.crc32(f"{config.seed} {trial.id}".encode()) % 1_000_000_000
+    is_rerun = trial.note and trial.started and not trial.note.startswith(RERUN)
+    return trial._replace(
+        status=status,
+        started=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        seed=own_seed if trial.seed is None else trial.seed,
+        note=RERUN + trial.note if is_rerun else trial.note,
+    )
+
+
+def abandon(trial: Trial) -> Trial:
+    note = trial.note if ABANDONED in trial.note else f"{trial.note}; {ABANDONED}".removeprefix("; ")
+    return _without_result(trial)._replace(status=Status.INTERRUPTED, note=note)
+
+
+def requeue(trial: Trial) -> Trial:
+    return _without_result(trial)._replace(status=Status.QUEUED) if trial.status in FAILURES else trial
+
+
+def excuse(trial: Trial) -> Trial:
+    if trial.status not in FAILURES or awaits_rerun(trial):
+        return trial
+    return trial._replace(note=f"{trial.note} {RERUN_MARK}".lstrip())
+
+
+def remove(trial: Trial) -> Trial:
+    return trial._replace(status=Status.REMOVED)
+
+
+def finish(trial: Trial, result: Result) -> Trial:
+    """A note that the user wrote stays; one about an earlier attempt goes."""
+    is_users = trial.status not in (*FAILURES, Status.STOPPED, Status.INTERRUPTED) and not trial.note.startswith(RERUN)
+    return trial._replace(
+        status=result.status,
+        metrics=dict(result.metrics),
+        sems=dict(result.sems),
+        seconds=trial.seconds if result.seconds is None else result.seconds,
+        note=result.note or (trial.note if is_users else ""),
+    )
+
+
+def answer(trial: Trial, result: Result) -> Trial:
+    """`finish`, unless that would overwrite something: then InputError, or nothing if it is the same result."""
+    told = finish(trial, result)
+    if trial.status in PENDING - {Status.RUNNING} or awaits_rerun(trial):
+        return told
+    if told._replace(note=trial.note) == trial or (trial.status in FAILURES and told.status in FAILURES):
+        return trial
+    if trial.status == Status.RUNNING:
+        state = "is being run by `bayesopt run`"
+    elif trial.status == Status.REMOVED:
+        state = "was removed"
+    else:
+        held = result_words(Result(Status.OK, trial.metrics, trial.sems, trial.seconds))
+        state = f"already has a result: {' '.join([trial.status, *held])}"
+    raise InputError(f"Trial {trial.id} {state}. Add --replace to record this one all the same.")
+
+
+def tell_command(config: Config, trial_id: int, words: Sequence[str]) -> str:
+    """A line to paste in the current folder."""
+    if config.dir != config.path.with_suffix(".bayesopt"):
+        words = [*words, "--dir", _short(config.dir)]
+    return shlex.join(["bayesopt", "tell", _short(config.path), str(trial_id), *words])
+
+
+def _short(path: Path) -> str:
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except (ValueError, OSError):
+        return str(path)
+
+
+def _without_result(trial: Trial) -> Trial:
+    note = trial.note.removesuffix(RERUN_MARK).rstrip() if awaits_rerun(trial) else trial.note
+    return trial._replace(metrics={}, sems={}, seconds=None, note=note)
