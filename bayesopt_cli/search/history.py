@@ -45,19 +45,19 @@ class History:
 
     @property
     def pending(self) -> Array:
-        return self.status == _PENDING
+        return np.asarray(self.status == _PENDING)
 
     @property
     def failed(self) -> Array:
-        return self.status == _FAILED
+        return np.asarray(self.status == _FAILED)
 
     @property
     def stopped(self) -> Array:
-        return self.status == _STOPPED
+        return np.asarray(self.status == _STOPPED)
 
     @property
     def ok(self) -> Array:
-        return self.status == _OK
+        return np.asarray(self.status == _OK)
 
     @property
     def feasible(self) -> Array:

@@ -73,7 +73,7 @@ class Frontier:
             sides.append(_across(ei, edges))
             if with_slopes:
                 side_slopes.append((_across(ei * by_mean, edges), _across(ei * by_sd, edges)))
-        total = np.maximum(math.prod(sides).sum(axis=0), 1e-300)  # type: ignore[attr-defined]
+        total = np.maximum(np.sum(math.prod(sides), axis=0), 1e-300)
         slopes = []
         for k, (by_mean, by_sd) in enumerate(side_slopes):
             others = math.prod(sides[:k] + sides[k + 1 :])

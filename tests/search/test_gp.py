@@ -1,0 +1,142 @@
+"""The process and its gradients, against scikit-learn and finite differences."""
+
+import numpy as np
+import pytest
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
+
+from bayesopt_cli.search.fitting import most_probable, slice_sample
+from bayesopt_cli.search.gp import GaussianProcess, Prior, cholesky
+from bayesopt_cli.search.history import Observations
+from bayesopt_cli.search.hyperparameters import Posterior, Recipe
+from bayesopt_cli.search.kernels import SHAPES, Covariance, Inputs, Kernel
+from bayesopt_cli.search.warp import standardizing
+from searching import finite_differences, mixed_points, mixed_process
+
+LENGTHS = np.array([0.3, 0.8, 2.0])
+ORACLES = {"rbf": RBF(LENGTHS), "matern32": Matern(LENGTHS, nu=1.5), "matern52": Matern(LENGTHS, nu=2.5)}
+
+
+def textbook_pair(name):
+    rng = np.random.default_rng(0)
+    x, noise = rng.random((25, 3)), rng.uniform(0.001, 0.1, 25)
+    y = np.sin(5 * x[:, 0]) + x[:, 1]
+    ours = GaussianProcess(Prior(Kernel(SHAPES[name], LENGTHS, np.zeros(3)), 3, amplitude=1.7), x, y, noise / 1.7)
+    return ours, GaussianProcessRegressor(ConstantKernel(1.7) * ORACLES[name], alpha=noise, optimizer=None).fit(x, y)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_posterior_and_likelihood_match_scikit_learn(name):
+    ours, oracle = textbook_pair(name)
+    points = np.random.default_rng(1).random((40, 3))
+    mean, sd = oracle.predict(points, return_std=True)
+    prediction = ours.predict(points)
+    assert prediction.mean == pytest.approx(mean, abs=1e-8)
+    assert prediction.sd**2 == pytest.approx(sd**2, abs=1e-8)
+    assert ours.log_likelihood == pytest.approx(oracle.log_marginal_likelihood(), abs=1e-8)
+
+
+def test_joint_draws_have_the_posterior_covariance():
+    ours, oracle = textbook_pair("matern52")
+    points = 1 + 0.3 * np.random.default_rng(1).random((4, 3))
+    mean, covariance = oracle.predict(points, return_cov=True)
+    draws = ours.sample(points, 100_000, np.random.default_rng(2))
+    assert draws.mean(axis=0) == pytest.approx(mean, abs=0.02)
+    assert np.cov(draws.T) == pytest.approx(covariance, abs=0.03)
+
+
+def test_leaving_one_out_equals_fitting_without_it():
+    process = mixed_process(0)
+    mean, sd = process.leave_one_out()
+    others = GaussianProcess(process.prior, process.x[1:], process.y[1:], process.noise[1:]).predict(process.x[:1])
+    assert mean[0] == pytest.approx(others.mean[0])
+    assert sd[0] ** 2 == pytest.approx(others.sd[0] ** 2 + process.amplitude * process.noise[0])
+
+
+def test_labels_are_all_equally_far_apart_seen_or_not():
+    kernel = Kernel(SHAPES["rbf"], np.array([2.0]), np.array([0.5]), constant=0.25)
+    covariance = Covariance(kernel, Inputs(np.array([[0.0], [1.0], [7.0]]), ordered=0))
+    same, different = kernel.variance, np.exp(-0.5 / 4) + 0.25
+    expected = [[different, same, different], [different] * 3]
+    assert covariance.to(np.array([[1.0], [99.0]]))[0] == pytest.approx(np.array(expected))
+
+
+def test_the_variance_is_the_same_everywhere():
+    process = mixed_process(0)
+    matrix = Covariance(process.prior.kernel, Inputs(process.x, 3)).among_inputs()[0]
+    assert matrix.diagonal() == pytest.approx(process.prior.kernel.variance)
+
+
+def test_jitter_grows_until_a_singular_matrix_factorizes():
+    matrix = np.ones((30, 30))
+    factor = cholesky(matrix)
+    assert factor @ factor.T == pytest.approx(matrix, abs=1e-8)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_gradients_of_mean_and_sd(name):
+    process, x = mixed_process(0, name), mixed_points(np.random.default_rng(1), 6)
+    prediction, one, zero = process.predict(x, True), np.ones(6), np.zeros(6)
+    assert prediction.gradient(one, zero) == finite_differences(lambda x: process.predict(x).mean, x, 3)
+    assert prediction.gradient(zero, one) == finite_differences(lambda x: process.predict(x).sd, x, 3)
+
+
+@pytest.mark.parametrize("sem", [0.0, 0.2])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"shape": SHAPES["rbf"]},
+        {"shape": SHAPES["matern32"]},
+        {"plain": True},
+        {"warped": False, "bowl": False},
+        {"signal_variance": 2.0},
+        {"noise_variance": 0.05},
+        {"lengths": np.array([0.5, np.nan, np.nan, 1.0, np.nan])},
+    ],
+)
+def test_gradient_of_the_hyperparameters_posterior(options, sem):
+    rng = np.random.default_rng(0)
+    x = mixed_points(rng, 20)
+    data = Observations(x, np.exp(np.sin(4 * x[:, 0]) + x[:, 1] + 0.3 * x[:, 3]), sem * rng.random(20))
+    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(5, np.nan))._replace(**options), data)
+    theta = 0.5 * rng.standard_normal((1, posterior.size))
+    expected = finite_differences(lambda thetas: np.array([posterior.log_density(thetas[0])[0]]), theta)
+    assert posterior.log_density(theta[0], True)[1][None] == expected
+
+
+def test_fitting_finds_the_parameter_that_matters_and_the_noise():
+    rng = np.random.default_rng(0)
+    x = rng.random((80, 3))
+    data = Observations(x, np.sin(8 * x[:, 1]) + 0.1 * rng.standard_normal(80), np.zeros(80))
+    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(3, np.nan), warped=False), data)
+    process, warp, nugget = posterior.fit(most_probable(posterior, rng))
+    lengths = process.prior.kernel.lengths
+    assert 3 * lengths[1] < min(lengths[0], lengths[2])
+    assert (nugget * process.amplitude) ** 0.5 * warp.scale == pytest.approx(0.1, rel=0.3)
+
+
+def test_the_sampler_recovers_a_posterior_known_by_quadrature():
+    rng = np.random.default_rng(0)
+    x = rng.random((8, 1))
+    data = Observations(x, np.sin(6 * x[:, 0]), np.zeros(8))
+    posterior = Posterior(Recipe(SHAPES["matern52"], 1, np.full(1, np.nan), plain=True), data)
+
+    def log_density(free):  # of the noise and the length
+        theta = np.zeros(posterior.size)
+        theta[[2, -1]] = free
+        return posterior.log_density(theta)[0]
+
+    grid = np.stack(np.meshgrid(*[np.linspace(-4.5, 4.5, 41)] * 2), axis=-1).reshape(-1, 2)
+    weights = np.exp([log_density(point) for point in grid])
+    chain = np.array(slice_sample(log_density, np.zeros(2), 3000, rng))
+    assert chain.mean(axis=0) == pytest.approx(np.average(grid, axis=0, weights=weights), abs=0.12)
+    assert np.cov(chain.T) == pytest.approx(np.cov(grid.T, aweights=weights, ddof=0), abs=0.12)
+
+
+@pytest.mark.parametrize("knee", [None, 0.3])
+def test_the_warp_inverts_and_has_its_slope_also_below_the_lowest_value(knee):
+    warp = standardizing(np.array([1.0, 2.0, 50.0]), knee)
+    y = np.array([-3.0, 0.9, 1.5, 70.0])
+    assert warp.invert(warp.apply(y)) == pytest.approx(y)
+    assert warp.slope(y)[:, None] == finite_differences(lambda y: warp.apply(y[:, 0]), y[:, None])
