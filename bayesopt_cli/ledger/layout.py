@@ -11,8 +11,6 @@ from bayesopt_cli.trial import SECONDS_METRIC, Origin, Status, Trial
 
 ID, STATUS = "trial.id", "trial.status"
 STARTED, SEED, ORIGIN, NOTE = "trial.started", "trial.seed", "trial.origin", "trial.note"
-    f"trial.{name}" for name in ["id", "status", "started", "seed", "origin", "note"]
-)
 SEM = ".sem"
 
 Cells = dict[str, str]  # one row, by column
