@@ -1,0 +1,3 @@
+from bayesopt_cli.cli.main import main
+
+main()

@@ -1,0 +1,51 @@
+import sys
+
+import click
+
+from bayesopt_cli.cli.options import format_choice, notify, with_config
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import BayesoptError, InputError
+from bayesopt_cli.show.check import check_data, check_lines, tryout_lines
+from bayesopt_cli.show.formats import print_json
+from bayesopt_cli.show.terminal import print_lines, width_of
+from bayesopt_cli.study.transitions import start
+from bayesopt_cli.trial import Status, Trial
+
+
+@click.command()
+@with_config
+@click.option("--run", is_flag=True, help="Also try the first command, and show what was read from its output.")
+@format_choice("table", "json")
+def command(config: Config, run: bool, output_format: str) -> None:
+    """Validate a config, and show the space and the first command line. Writes nothing.
+
+    \b
+    Example:
+      bayesopt check search.yaml
+      bayesopt check search.yaml --run
+    """
+    if run and config.command is None:
+        raise InputError(f"{config.path.name} has no `command` for --run to try. Add one, or leave out --run.")
+    first = _first_trial(config)
+    if output_format == "table":
+        print_lines(check_lines(config, first, width_of(sys.stdout)))
+    outcome = None
+    if run:
+        from bayesopt_cli.loop.tryout import try_point
+
+        outcome = try_point(config, first.point, notify)
+    if output_format == "json":
+        print_json([check_data(config, first, outcome)])
+    elif outcome:
+        print_lines(tryout_lines(config, first, outcome))
+    if outcome and outcome.result.status != Status.OK:
+        raise BayesoptError(f"the first trial would fail: {outcome.error or outcome.result.note}")
+
+
+def _first_trial(config: Config) -> Trial:
+    from bayesopt_cli.search.propose import Proposer  # a mistake in the config is reported without waiting for numpy
+
+    proposal = Proposer(config).propose([], 1)
+    if proposal is None:
+        raise InputError(f"{config.path.name}: no point meets the constraints. Loosen one, or widen a range.")
+    return start(config, Trial(1, Status.QUEUED, proposal.point), Status.RUNNING)

@@ -1,0 +1,1 @@
+"""What people and scripts read: formats, tables and progress."""

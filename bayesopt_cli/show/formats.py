@@ -1,0 +1,100 @@
+"""Trials as a table, JSON, CSV or a template."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import InputError, did_you_mean
+from bayesopt_cli.ledger.layout import csv_text, measures
+from bayesopt_cli.placeholders.fill import Filling, fill_text
+from bayesopt_cli.placeholders.parse import check_names, known_names, placeholders
+from bayesopt_cli.quantities import format_number
+from bayesopt_cli.ranking import is_feasible
+from bayesopt_cli.show.terminal import print_lines, printable_lines, width_of
+from bayesopt_cli.space import Data
+from bayesopt_cli.trial import SECONDS_METRIC, Status, Trial
+
+FORMATS = ("table", "json", "csv")
+
+
+def check_format(config: Config, output_format: str) -> None:
+    """Raises InputError unless it is a format's name, or a template whose names are all known."""
+    if output_format in FORMATS:
+        return
+    names = known_names(config.space.parameters, _results(config, Trial(0, Status.ASKED, {})))
+    try:
+        check_names(output_format, names, strict=True)
+    except ValueError as error:
+        raise InputError(f"--format: {error}") from None
+    if not placeholders(output_format, names):
+        raise InputError(
+            f"--format: '{output_format}' is not table, json, csv or a template such as '{{trial.id}} {{trial.args}}'."
+            + did_you_mean(output_format, FORMATS)
+        )
+
+
+def print_trials(config: Config, trials: Sequence[Trial], output_format: str) -> None:
+    if output_format == "json":
+        print_json(trial_data(config, trial) for trial in trials)
+    elif output_format == "table":
+        from bayesopt_cli.show.trials import trial_table  # scripts do not pay for what only people need
+
+        print_lines(trial_table(config, trials, width_of(sys.stdout)) if trials else [])
+    elif output_format == "csv":
+        _print_exactly(csv_text(config, trials))
+    else:
+        lines = (fill_text(output_format, filling_of(config, trial), _results(config, trial)) for trial in trials)
+        _print_exactly("".join(line + "\n" for line in lines))
+
+
+def print_json(objects: Iterable[object]) -> None:
+    """One object a line."""
+    sys.stdout.writelines(json.dumps(item) + "\n" for item in objects)
+
+
+def trial_data(config: Config, trial: Trial) -> dict[str, Any]:
+    """A trial as JSON has it."""
+    metrics = dict(trial.metrics)
+    if trial.status == Status.OK and trial.seconds is not None and SECONDS_METRIC in dict(config.objectives):
+        metrics[SECONDS_METRIC] = trial.seconds
+    return {
+        "id": trial.id,
+        "status": trial.status,
+        "parameters": {name: _data(config, name, value) for name, value in trial.point.items()},
+        "metrics": metrics,
+        **({"sems": dict(trial.sems)} if trial.sems else {}),
+        "feasible": is_feasible(config, trial),
+        "seconds": trial.seconds,
+        "seed": trial.seed,
+        "dir": str(config.trial_dir(trial.id)),
+        "note": trial.note,
+    }
+
+
+def filling_of(config: Config, trial: Trial) -> Filling:
+    return Filling(config.space, trial.point, trial.id, config.trial_dir(trial.id), trial.seed or 0, 0)
+
+
+def _data(config: Config, name: str, value: str) -> Data:
+    """The type of a parameter that the config has dropped is no longer known, so it stays text."""
+    parameter = config.space.parameters.get(name)
+    return value if parameter is None else parameter.data(value)
+
+
+def _results(config: Config, trial: Trial) -> dict[str, str]:
+    """The ledger's other columns, which a template may name as well."""
+    numbers = {name: trial.value(name) for name in measures(config)}
+    numbers |= {f"{name}.sem": trial.sems.get(name) for name in numbers}
+    return {name: "" if number is None else format_number(number) for name, number in numbers.items()} | {
+        "trial.status": trial.status,
+        "trial.started": trial.started,
+        "trial.origin": trial.origin,
+        "trial.note": trial.note,
+    }
+
+
+def _print_exactly(text: str) -> None:
+    """A program gets every character as it is; only a terminal is shielded from control codes."""
+    sys.stdout.write(printable_lines(text) if sys.stdout.isatty() else text)

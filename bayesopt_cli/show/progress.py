@@ -1,0 +1,90 @@
+"""What `run` says on stderr while it searches: only warnings, or one plain line a trial."""
+
+import time
+from collections.abc import Sequence
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.execute.job import Outcome
+from bayesopt_cli.show.figures import counted, duration
+from bayesopt_cli.show.standing import Standing
+from bayesopt_cli.show.terminal import notify, output_lines, printable
+from bayesopt_cli.show.trials import metric_cell, metric_names, outcome
+from bayesopt_cli.trial import Trial
+
+LINES_OF_OUTPUT = 15
+RECOUNT_SHARE = 0.01  # of the time, at most, goes into looking at the whole history again
+
+
+class Quiet:
+    """A listener that shows no progress. Warnings, and output that was asked for, still appear."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+
+    def search_started(self, trials: Sequence[Trial], workers: int) -> None:
+        pass
+
+    def trial_started(self, trial: Trial, slot: int) -> None:
+        pass
+
+    def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
+        pass
+
+    def first_failure(self, trial: Trial, outcome: Outcome) -> None:
+        lines = [f"The first failure is trial {trial.id}: {trial.note}", *failure_lines(outcome)]
+        notify("\n".join([*lines, f"  Its logs are in {self.config.trial_dir(trial.id)}"]))
+
+    def message(self, text: str) -> None:
+        notify(text)
+
+    def output(self, trial_id: int, text: str) -> None:
+        if lines := output_lines(text):
+            notify("\n".join(f"{trial_id} | {line}" for line in lines))
+
+    def close(self) -> None:
+        pass
+
+
+class Counting(Quiet):
+    """Keeps `standing` current, with what other commands have written meanwhile."""
+
+    def search_started(self, trials: Sequence[Trial], workers: int) -> None:
+        self._recount(trials)
+
+    def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
+        if time.monotonic() < self._next_recount:
+            self.standing.record(trial)
+        else:
+            self._recount(trials)
+
+    def _recount(self, trials: Sequence[Trial]) -> None:
+        began = time.monotonic()
+        self.standing = Standing(self.config, trials)
+        self._next_recount = began + (time.monotonic() - began) / RECOUNT_SHARE
+
+
+class Plain(Counting):
+    """For a pipe or a log."""
+
+    def search_started(self, trials: Sequence[Trial], workers: int) -> None:
+        super().search_started(trials, workers)
+        if 0 < self.standing.done < self.config.budget:
+            notify(f"Resuming after {counted(self.standing.done, 'trial')}.")
+
+    def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
+        super().trial_finished(trial, trials)
+        config = self.config
+        parts = [
+            f"[{self.standing.done}/{config.budget}] trial {trial.id} {outcome(config, trial)}",
+            " ".join(f"{name}={value}" for name in metric_names(config) if (value := metric_cell(trial, name))),
+            "(best so far)" if self.standing.is_best(trial) else trial.note and f"({trial.note})",
+            " ".join(f"{p.name}={trial.point[p.name]}" for p in config.space.searched if p.name in trial.point),
+            "" if trial.seconds is None else duration(trial.seconds),
+        ]
+        notify(printable("  ".join(filter(None, parts))))
+
+
+def failure_lines(outcome: Outcome) -> list[str]:
+    """The command, and the end of what it printed."""
+    command = [f"  $ {outcome.command}"] if outcome.command else []
+    return command + [f"  | {line}" for line in output_lines(outcome.output)[-LINES_OF_OUTPUT:]]

@@ -1,0 +1,62 @@
+"""Which trials `trials` lists, and in which order."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import InputError, did_you_mean
+from bayesopt_cli.ledger.layout import measures
+from bayesopt_cli.space import Parameter
+from bayesopt_cli.trial import SECONDS_METRIC, Status, Trial
+
+Key = Callable[[Trial], Any]  # None for a trial that has no value there
+
+FIELDS = ("id", "status", "seconds", "started", "seed", "origin", "note")
+
+
+def with_status(trials: Sequence[Trial], lists: Sequence[str]) -> list[Trial]:
+    """Each of `lists` holds statuses with commas between them."""
+    wanted = {word.strip().lower() for words in lists for word in words.split(",")}
+    for word in sorted(wanted.difference(Status)):
+        raise InputError(f"--status: '{word}' is not one of {', '.join(Status)}.{did_you_mean(word, Status)}")
+    return [trial for trial in trials if not wanted or trial.status in wanted]
+
+
+def in_order(config: Config, trials: Sequence[Trial], column: str) -> list[Trial]:
+    """Rising, but an objective from the best; a leading `-` reverses that. Trials without a value come last."""
+    keys = _keys(config)
+    name = column if column in keys else column.removeprefix("-")
+    if name not in keys:
+        raise InputError(f"--sort: there is no column '{name}'.{did_you_mean(name, keys)}")
+    key = keys[name]
+    reverse = (name != column) != (dict(config.objectives).get(name) == -1)
+    present = sorted((trial for trial in trials if key(trial) is not None), key=key, reverse=reverse)
+    return present + [trial for trial in trials if key(trial) is None]
+
+
+def _keys(config: Config) -> dict[str, Key]:
+    def field(name: str) -> Key:
+        return lambda trial: getattr(trial, name)
+
+    def metric(name: str) -> Key:
+        return lambda trial: trial.value(name)
+
+    def objective(name: str) -> Key:
+        return lambda trial: trial.value(name) if trial.status == Status.OK else None
+
+    def parameter(of: Parameter) -> Key:
+        return lambda trial: _position(of, trial.point[of.name]) if of.name in trial.point else None
+
+    return (
+        {spelling: field(name) for name in FIELDS for spelling in (name, f"trial.{name}")}
+        | {"trial": field("id"), "time": metric(SECONDS_METRIC)}
+        | {name: metric(name) for name in measures(config)}
+        | {name: objective(name) for name, _ in config.objectives}
+        | {name: parameter(each) for name, each in config.space.parameters.items()}
+    )
+
+
+def _position(parameter: Parameter, value: str) -> tuple[float, str]:
+    number = parameter.number(value)
+    return math.inf if math.isnan(number) else number, value

@@ -1,0 +1,93 @@
+"""A config in words, as `check` shows it."""
+
+from typing import Any
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.show.figures import counted
+from bayesopt_cli.show.table import Column, table
+from bayesopt_cli.show.terminal import printable
+from bayesopt_cli.space import Choice, Parameter, Range
+
+MOST_VALUES_SHOWN = 10
+
+
+def space_lines(config: Config, width: int | None) -> list[str]:
+    parameters = config.space.parameters.values()
+    columns = [
+        Column("parameter", [p.name for p in parameters]),
+        Column("type", [_kind(p) for p in parameters]),
+        Column("values", [_values(p) for p in parameters]),
+        Column("default", [p.default or "" for p in parameters]),
+        Column("prior", [f"{p.prior.mean}, sd {p.prior.sd:g}" if p.prior else "" for p in parameters]),
+        Column("only when", [_conditions(p) for p in parameters]),
+    ]
+    plan = f"Goal: {goal(config)}, in {counted(config.budget, 'trial')}. Method: {config.method}."
+    return [
+        printable(plan),
+        "",
+        *table([column for column in columns if any(column.cells)], width),
+        *(printable(f"Constraint: {text}") for text in _constraints(config)),
+    ]
+
+
+def goal(config: Config) -> str:
+    return ", ".join(f"{'minimize' if sign > 0 else 'maximize'} {name}" for name, sign in config.objectives)
+
+
+def space_data(config: Config) -> dict[str, Any]:
+    """The same, as JSON has it."""
+    return {
+        "minimize": [name for name, sign in config.objectives if sign > 0],
+        "maximize": [name for name, sign in config.objectives if sign < 0],
+        "budget": config.budget,
+        "parameters": {name: _data(parameter) for name, parameter in config.space.parameters.items()},
+        "constraints": _constraints(config),
+    }
+
+
+def _constraints(config: Config) -> list[str]:
+    return [constraint.text for constraint in (*config.parameter_constraints, *config.metric_constraints)]
+
+
+def _kind(parameter: Parameter) -> str:
+    if isinstance(parameter, Range):
+        return "int" if parameter.integer else "float"
+    assert isinstance(parameter, Choice)
+    if parameter.size == 1:
+        return "constant"
+    return "bool" if all(isinstance(data, bool) for data in parameter.options.values()) else "choice"
+
+
+def _bounds(parameter: Range) -> tuple[str, str]:
+    return parameter.read(repr(parameter.low)), parameter.read(repr(parameter.high))
+
+
+def _values(parameter: Parameter) -> str:
+    if isinstance(parameter, Range):
+        step = f", step {parameter.step:g}" if parameter.step else ""
+        return " to ".join(_bounds(parameter)) + step + (", log scale" if parameter.log else "")
+    assert isinstance(parameter, Choice)
+    values, separator = parameter.values, " < " if parameter.ordered and _kind(parameter) == "choice" else ", "
+    if len(values) > MOST_VALUES_SHOWN:
+        return separator.join([*values[:3], "...", values[-1]]) + f" ({len(values)} values)"
+    return separator.join(values)
+
+
+def _conditions(parameter: Parameter) -> str:
+    return " and ".join(f"{name} is {' or '.join(sorted(values))}" for name, values in parameter.when.items())
+
+
+def _data(parameter: Parameter) -> dict[str, Any]:
+    data: dict[str, Any] = {"type": _kind(parameter)}
+    if isinstance(parameter, Range):
+        low, high = map(parameter.data, _bounds(parameter))
+        data |= {"min": low, "max": high, "log": parameter.log, "step": parameter.step}
+    elif isinstance(parameter, Choice):
+        data |= {"values": list(parameter.options.values()), "ordered": parameter.ordered}
+    if parameter.default is not None:
+        data["default"] = parameter.data(parameter.default)
+    if parameter.prior is not None:
+        data["prior"] = {"mean": parameter.data(parameter.prior.mean), "sd": parameter.prior.sd}
+    if parameter.when:
+        data["when"] = {name: sorted(values) for name, values in parameter.when.items()}
+    return data

@@ -1,0 +1,93 @@
+"""The best of a search, for people: its values, the gain over the defaults, and how to run it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bayesopt_cli.config.settings import Config, Objective
+from bayesopt_cli.placeholders.fill import command_line, fill_text
+from bayesopt_cli.placeholders.quoting import quote
+from bayesopt_cli.show.figures import figure, reading
+from bayesopt_cli.show.formats import filling_of
+from bayesopt_cli.show.table import pairs
+from bayesopt_cli.show.terminal import paint, printable, printable_lines
+from bayesopt_cli.show.trials import BEST, metric_names, trial_table
+from bayesopt_cli.trial import Status, Trial
+
+
+def summary(
+    config: Config, title: str, chosen: Sequence[Trial], trials: Sequence[Trial], width: int | None
+) -> list[str]:
+    """One trial in full, or several as a table under `title`. `trials` is the whole search."""
+    defaults = defaults_trial(config, trials)
+    if len(chosen) == 1:
+        return _card(config, chosen[0], defaults)
+    lines = [paint(title, bold=True), *trial_table(config, chosen, width)]
+    if defaults is not None:
+        values = ", ".join(f"{name} {reading(defaults, name)}" for name, _ in config.objectives)
+        lines += ["", printable(f"The defaults (trial {defaults.id}) gave {values}.")]
+    return lines
+
+
+def defaults_trial(config: Config, trials: Sequence[Trial]) -> Trial | None:
+    """The trial that ran the user's present setting, if the config has one."""
+    space = config.space
+    if all(parameter.default is None for parameter in space.searched):
+        return None
+    defaults = space.complete({}).items()
+    return next((t for t in trials if t.status == Status.OK and defaults <= t.point.items()), None)
+
+
+def gain(objective: Objective, trial: Trial, defaults: Trial | None) -> str:
+    """How a trial compares with the defaults; empty if that is not known."""
+    value, before = trial.value(objective.name), defaults and defaults.value(objective.name)
+    if defaults is None or value is None or before is None:
+        return ""
+    if trial.id == defaults.id:
+        return "the defaults"
+    if value == before:
+        return "as with the defaults"
+    change = abs(value - before)
+    # A share means nothing where the metric is zero or changes its sign.
+    amount = _percent(change / abs(before)) if value * before > 0 else figure(change)
+    verdict = "better" if objective.sign * (value - before) < 0 else "worse"
+    return f"{amount} {verdict} than the defaults' {figure(before)}"
+
+
+def shell_lines(config: Config, trial: Trial) -> list[str]:
+    """What to paste into a shell, in the current folder, to run a trial again; nothing without a `command`."""
+    if config.command is None:
+        return []
+    filling = filling_of(config, trial)
+    folder = config.path.parent
+    return [
+        *([] if folder.samefile(Path()) else [f"cd {quote(_short(folder))}"]),
+        *(f"export {name}={quote(fill_text(value, filling))}" for name, value in config.env.items()),
+        *(command_line(step, filling) for step in (config.setup, config.command, config.teardown) if step),
+    ]
+
+
+def _card(config: Config, trial: Trial, defaults: Trial | None) -> list[str]:
+    gains = {objective.name: gain(objective, trial, defaults) for objective in config.objectives}
+    metrics = [
+        (name, paint(value, **BEST if name in gains else {}) + (f"  ({gains[name]})" if gains.get(name) else ""))
+        for name in metric_names(config)
+        if (value := reading(trial, name))
+    ]
+    parameters = [
+        (name, printable(value) + ("" if name in config.space.parameters else "  (no longer in the config)"))
+        for name, value in trial.point.items()
+    ]
+    lines = [paint(f"Best: trial {trial.id}", bold=True), *pairs(metrics + parameters)]
+    if commands := shell_lines(config, trial):
+        lines += ["", *(paint(printable_lines(command), bold=True) for command in commands)]
+    return lines
+
+
+def _short(folder: Path) -> str:
+    return f"./{folder.relative_to(Path.cwd())}" if folder.is_relative_to(Path.cwd()) else str(folder)
+
+
+def _percent(share: float) -> str:
+    """Never rounded to 0% or 100%, which would say that nothing changed or that nothing is left."""
+    digits = next((digits for digits in range(9) if round(100 * share, digits) not in (0, 100)), 0)
+    return f"{share:.{max(digits, share < 0.1)}%}"
