@@ -1,0 +1,1 @@
+"""Runs trials, here or on a cluster, and reads their metrics."""

@@ -1,0 +1,203 @@
+"""A pool on the workers of a Dask scheduler."""
+
+import json
+import logging
+import threading
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bayesopt_cli import __version__
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import BayesoptError, InputError
+from bayesopt_cli.execute.job import Job, OnOutput, Outcome
+from bayesopt_cli.execute.pool import Report
+from bayesopt_cli.execute.trial import INTERRUPTED
+
+try:
+    from distributed import Client, Future, KilledWorker
+
+    from bayesopt_cli.execute import remote
+except ImportError:
+    raise InputError(
+        "scheduler needs Dask. Install bayesopt with its extra, `pip install '.[dask]'` in its checkout, "
+        "or run `pip install distributed` in the same environment."
+    ) from None
+
+TIMEOUT_SECONDS = 5
+PATIENCE_SECONDS = 15  # with a scheduler that is connected but silent
+POLL_SECONDS = 0.25
+
+
+class Task(NamedTuple):
+    job: Job
+    worker: str
+    future: Future
+
+
+class DaskPool:
+    """Each job is pinned to a worker that has been checked, so Dask never moves or steals it."""
+
+    def __init__(self, config: Config, report: Report, on_output: OnOutput | None, notify: Callable[[str], None]):
+        self._config = config
+        self._report = report
+        self._notify = notify
+        self._client = _connect(str(config.scheduler))
+        self._name = f"bayesopt-{uuid.uuid4().hex}"
+        self._output_topic = self._name if on_output else None
+        if on_output:
+            self._client.subscribe_topic(self._name, lambda event: on_output(*event[1]))
+        self._threads: dict[str, int] = {}  # by the address of each checked worker
+        self._tasks: dict[str, Task] = {}  # by key
+        self._lock = threading.Lock()
+        self._error: str | None = None
+        self._is_waiting = False
+        self._closed = threading.Event()
+        self._monitor = threading.Thread(target=self._keep_track, daemon=True)
+
+    def capacity(self) -> int:
+        if self._monitor.ident is None:  # not earlier, because the check of a worker needs the output folder
+            self._look_at_workers()
+            self._monitor.start()
+        if self._error:
+            raise BayesoptError(self._error)
+        slots = sum(self._threads.values())
+        if not slots and not self._is_waiting:
+            self._notify(f"Waiting for a worker to join {self._config.scheduler}.")
+        self._is_waiting = not slots
+        return min(slots, self._config.workers or slots)
+
+    def start(self, job: Job) -> None:
+        key = f"trial-{job.trial.id}-{uuid.uuid4().hex}"
+        with self._lock:
+            busy = Counter(task.worker for task in self._tasks.values())
+            threads = self._threads
+            free = [worker for worker in threads if busy[worker] < threads[worker]]
+            if not free or self._error:  # since the loop last asked
+                self._report(job, INTERRUPTED)
+                return
+            worker = min(free, key=lambda worker: busy[worker] / threads[worker])
+            try:
+                call = partial(remote.run_job, job, key, self._output_topic)  # Dask would look into bare arguments
+                future = self._client.submit(call, key=key, workers=[worker], retries=0)
+            except Exception:  # Dask's error for a closed connection has no class of its own
+                self._report(job, INTERRUPTED._replace(error=self._scheduler_lost()))
+                return
+            self._tasks[key] = Task(job, worker, future)
+        future.add_done_callback(self._on_done)
+
+    def interrupt(self, force: bool) -> None:
+        threading.Thread(target=self._interrupt, args=[force], daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+        with suppress(OSError):
+            self._client.close(timeout=1)
+
+    def _interrupt(self, force: bool) -> None:
+        tasks = self._tasks.copy()
+        if tasks:
+            workers = list({task.worker for task in tasks.values()})
+            with suppress(Exception):  # a lost worker or scheduler is the monitor's business
+                self._run_on(workers, remote.interrupt, list(tasks), force)
+        if force:
+            for key in tasks:
+                self._settle(key, INTERRUPTED)
+
+    def _on_done(self, future: Future) -> None:
+        try:
+            outcome = future.result(PATIENCE_SECONDS)
+        except (KilledWorker, TimeoutError):
+            outcome = remote.WORKER_LOST
+        except Exception as error:
+            problem = self._scheduler_lost() if future.status != "error" else f"A Dask worker failed: {error}"
+            outcome = INTERRUPTED._replace(error=problem)
+        self._settle(str(future.key), outcome)
+
+    def _settle(self, key: str, outcome: Outcome) -> None:
+        with self._lock:
+            task = self._tasks.pop(key, None)
+            if task and outcome.result.note == remote.LOST:
+                self._threads = {worker: n for worker, n in self._threads.items() if worker != task.worker}
+        if task:
+            task.future.release()
+            self._report(task.job, outcome)
+
+    def _keep_track(self) -> None:
+        while not self._closed.wait(POLL_SECONDS):
+            self._look_at_workers()
+
+    def _look_at_workers(self) -> None:
+        try:
+            present = self._client.nthreads(callback_timeout=PATIENCE_SECONDS)
+            unchecked = self._check([worker for worker in present if worker not in self._threads])
+        except Exception:
+            self._error = self._scheduler_lost()
+            self._closed.set()
+            for key in self._tasks.copy():
+                self._settle(key, INTERRUPTED._replace(error=self._error))
+            return
+        with self._lock:
+            self._threads = {worker: n for worker, n in present.items() if worker not in unchecked}
+            lost = [key for key, task in self._tasks.items() if task.worker not in present]
+        for key in lost:
+            self._settle(key, remote.WORKER_LOST)
+
+    def _check(self, workers: list[str]) -> set[str]:
+        """Those of the new workers that cannot be used, or did not answer."""
+        if not workers:
+            return set()
+
+        def what_is_missing(folders: list[str], token: str, version: str) -> str:
+            """Nested, so that it travels as code and runs where the package is absent."""
+            import os
+
+            try:
+                from bayesopt_cli import __version__ as installed
+            except ImportError:
+                return "lacks the package bayesopt-cli. Install it in the worker's environment"
+            if installed != version:
+                return f"has bayesopt {installed}, and this is {version}. Install the same on both"
+            for folder in folders:
+                if not os.path.isdir(folder) or (folder == folders[-1] and token not in os.listdir(folder)):
+                    return f"does not see {folder}. Share that folder with it, at the same path"
+            return "" if os.access(folders[-1], os.W_OK) else f"cannot write to {folders[-1]}. Give it permission"
+
+        token = self._config.dir / f".{self._name}"
+        folders = [str(self._config.path.parent), str(self._config.dir)]
+        token.touch()
+        try:
+            answers = self._run_on(workers, what_is_missing, folders, token.name, __version__)
+        except TimeoutError:
+            answers = {}
+        finally:
+            token.unlink()
+        for worker, answer in answers.items():
+            if answer and not isinstance(answer, OSError):
+                self._error = f"The Dask worker {worker} {answer}."
+        return {worker for worker in workers if answers.get(worker) != ""}
+
+    def _run_on(self, workers: list[str], function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
+        """On the workers' own threads, which are free while their trials run."""
+        answers: dict[str, Any] = self._client.run(
+            function, *arguments, workers=workers, on_error="return", callback_timeout=PATIENCE_SECONDS
+        )
+        return answers
+
+    def _scheduler_lost(self) -> str:
+        return f"Lost the Dask scheduler {self._config.scheduler}. Run again when it is back: the search resumes."
+
+
+def _connect(scheduler: str) -> Client:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we report ourselves
+    try:
+        address = json.loads(Path(scheduler).read_bytes())["address"] if scheduler.startswith("/") else scheduler
+        return Client(address, timeout=TIMEOUT_SECONDS, set_as_default=False, name="bayesopt")
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
+        raise BayesoptError(
+            f"Cannot reach the Dask scheduler {scheduler}: {error}\nStart it, or correct `scheduler`."
+        ) from None

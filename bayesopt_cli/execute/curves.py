@@ -1,0 +1,77 @@
+"""The objective as a trial prints it. Finished trials keep their curves in their folders."""
+
+import json
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import mode
+from typing import NamedTuple
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.execute.early_stop import bar_from, stopping_step
+from bayesopt_cli.execute.logs import Block, clean
+from bayesopt_cli.execute.readings import Reading, Unreadable
+from bayesopt_cli.execute.scanner import sightings
+from bayesopt_cli.trial import Trial
+
+CURVE_FILE = "curve.json"
+MOST_STEPS = 100_000
+
+
+class Steps(NamedTuple):
+    """Steps are counted on one stream, since a progress bar on the other may repeat the name at its own pace."""
+
+    stream: str = "stdout"
+    values: Sequence[float] = ()
+
+
+class Recorder:
+    """Collects a running trial's curve, and holds it against the bar."""
+
+    def __init__(self, config: Config, bar: Steps) -> None:
+        self.name, self._sign = config.objectives[0]
+        self._pattern = config.metrics[self.name].pattern
+        self._bar = bar
+        self._readings: dict[str, list[Reading]] = {"stdout": [], "stderr": []}
+        self.behind: tuple[int, Reading] | None = None  # the step at which it fell behind, and its reading there
+
+    def feed(self, stream: str, output: bytes) -> None:
+        readings = self._readings[stream]
+        if len(readings) >= MOST_STEPS or self.behind:
+            return
+        text = clean(output)
+        for sighting in sightings(self.name, self._pattern, Block(text, 0, len(text))):
+            with suppress(Unreadable):
+                readings.append(sighting.reading())
+        if stream == self._bar.stream:
+            curve = (self._sign * _or_worst(reading.value, self._sign) for reading in readings)
+            if step := stopping_step(curve, self._bar.values):
+                self.behind = step, readings[step - 1]
+
+    def save(self, folder: Path) -> None:
+        stream = "stdout" if len(self._readings["stdout"]) > 1 else "stderr"
+        values = [None if math.isnan(reading.value) else reading.value for reading in self._readings[stream]]
+        (folder / CURVE_FILE).write_text(json.dumps({"metric": self.name, "stream": stream, "values": values}))
+
+
+def read_bar(config: Config, best_first: Sequence[Trial]) -> Steps:
+    """The bar that these finished trials set. Those without a curve, such as added ones, have no say."""
+    curves = [steps for trial in best_first if (steps := _load(config, trial)).values]
+    if not curves:
+        return Steps()
+    stream = mode(steps.stream for steps in curves)
+    return Steps(stream, bar_from([steps.values for steps in curves if steps.stream == stream]))
+
+
+def _load(config: Config, trial: Trial) -> Steps:
+    name, sign = config.objectives[0]
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        saved = json.loads((config.trial_dir(trial.id) / CURVE_FILE).read_bytes())
+        if saved["metric"] == name:
+            return Steps(saved["stream"], [sign * _or_worst(value, sign) for value in saved["values"]])
+    return Steps()
+
+
+def _or_worst(value: float | None, sign: int) -> float:
+    return sign * math.inf if value is None or math.isnan(value) else value

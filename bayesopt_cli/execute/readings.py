@@ -1,0 +1,101 @@
+"""One value as programs print it: `0.31`, `71.5%`, `tensor(0.31)`, `950 ms ± 12 ms`."""
+
+import math
+import re
+from typing import NamedTuple
+
+from bayesopt_cli.quantities import BYTES, SECONDS, UNSIGNED, Quantity, Unit, parse_quantity
+
+LONGEST = 200  # characters of a line that can belong to a value
+
+_DURATION = "|".join(sorted(SECONDS, key=len, reverse=True))
+_SIZE = "|".join(sorted(BYTES, key=len, reverse=True))
+_NOT_A_NAME = r"(?![^\W\d]|[ ]*[:=])"  # in `loss = 3 min = 2`, min is no unit
+_NOT_FINITE = r"(?i:[-+]?(?:nan|inf(?:inity)?)|none|null|n/a)\b"
+_OPENING = r"""(?:[A-Za-z_][\w.]{0,30}\()?(?P<list>\[{0,4}) ?\\?["']?"""
+
+# What sets a value apart from prose, however hard it may then be to read.
+VALUE_START = rf"{_OPENING}(?:[-+\u2212.~<>$(]{{0,3}}[0-9]|{_NOT_FINITE})"
+
+OPENING = re.compile(_OPENING)
+NOT_FINITE = re.compile(_NOT_FINITE)
+AMOUNT = re.compile(
+    rf"""
+    (?P<quantity>
+        [-+]?(?>{UNSIGNED})
+        (?:
+            \ ?(?i:{_SIZE}){_NOT_A_NAME}
+          | \ ?(?:{_DURATION}){_NOT_A_NAME} (?:\ ?(?>{UNSIGNED})\ ?(?:{_DURATION}){_NOT_A_NAME}){{0,3}}
+        )?
+    )
+    (?: (?P<percent>\ ?%) | (?<=[^\W\d])/[^\W\d]+ )?
+    """,
+    re.VERBOSE,
+)
+PLUS_MINUS = re.compile(r" *\(?(?:±|\+/-|\+-) *")
+CLOSING = re.compile(r"""$|\s|[)\]}"'\\|;(]|[,.:!?]++(?![0-9])|</""")
+DOUBTFUL = re.compile(r"(?: (?:[kKMG]|thousand|million|billion)\b(?! *[:=])|(?<= min) [0-9])")
+ONLY_CLOSING = re.compile(r"""[\s)\]}"',.;!]*|(?<=[0-9\]]), \w+=.*\)\s*""")
+
+
+class Reading(NamedTuple):
+    value: float  # NaN for anything that is not finite
+    error: float | None = None
+    unit: Unit | None = None
+
+
+class Unreadable(Exception):
+    """A metric cannot be read for certain. The message says why."""
+
+
+def read_value(text: str) -> tuple[Reading, bool]:
+    """The value that `text` starts with, and whether nothing else follows it. Raises Unreadable."""
+    text = text[:LONGEST].strip().replace("\u2212", "-")
+    opening = OPENING.match(text)
+    assert opening
+    if word := NOT_FINITE.match(text, opening.end()):
+        return Reading(math.nan), bool(ONLY_CLOSING.fullmatch(text, word.end()))
+    value, percent, end = _amount(text, opening.end())
+    reading = Reading(value.value, None, value.unit)
+    if sign := PLUS_MINUS.match(text, end):
+        if word := NOT_FINITE.match(text, sign.end()):
+            end = word.end()
+        else:
+            error, relative, end = _amount(text, sign.end())
+            if relative and not percent:
+                error = Quantity(error.value * value.value / 100, value.unit)
+            reading = _with_error(text, opening.end(), sign, end, value, error)
+    if not CLOSING.match(text, end) or DOUBTFUL.match(text, end):
+        raise _uncertain(text)
+    if opening["list"] and not text[end:].lstrip(" '\"").startswith("]"):
+        raise Unreadable(f"'{text[:40]}' is a list, not one number")
+    return reading, bool(ONLY_CLOSING.fullmatch(text, end))
+
+
+def _amount(text: str, start: int) -> tuple[Quantity, bool, int]:
+    """The quantity at `start`, whether it is a percentage, and where it ends."""
+    found = AMOUNT.match(text, start)
+    quantity = found and parse_quantity(found["quantity"])
+    if not found or quantity is None:
+        raise _uncertain(text)
+    return quantity, bool(found["percent"]), found.end()
+
+
+def _with_error(text: str, start: int, sign: re.Match[str], end: int, value: Quantity, error: Quantity) -> Reading:
+    """A unit on one side of the ± holds for both."""
+    value_text, error_text = text[start : sign.start()], text[sign.end() : end]
+    if error.unit and not value.unit:
+        value = _amount(value_text + _unit_of(error_text), 0)[0]
+    elif value.unit and not error.unit:
+        error = _amount(error_text + _unit_of(value_text), 0)[0]
+    if value.unit != error.unit or not math.isfinite(error.value):
+        raise _uncertain(text)
+    return Reading(value.value, abs(error.value), value.unit)
+
+
+def _unit_of(amount: str) -> str:
+    return re.split("[0-9.]", amount)[-1]
+
+
+def _uncertain(text: str) -> Unreadable:
+    return Unreadable(f"'{text[:40]}' cannot be read for certain; print a plain number, or give a pattern")

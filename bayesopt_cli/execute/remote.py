@@ -1,0 +1,64 @@
+"""The part of a cluster's pool that runs on a Dask worker."""
+
+import os
+import threading
+import time
+from collections import defaultdict
+
+from distributed import Worker, get_worker
+from distributed.core import Status as WorkerStatus
+
+from bayesopt_cli.execute.control import Control
+from bayesopt_cli.execute.job import LOST, Job, Outcome, without_metrics
+from bayesopt_cli.execute.trial import run_trial
+from bayesopt_cli.trial import Status
+
+WATCH_SECONDS = 0.1
+LEAVING = (WorkerStatus.closing, WorkerStatus.closed, WorkerStatus.failed)
+WORKER_LOST = Outcome(without_metrics(Status.INTERRUPTED, LOST))
+
+_controls: defaultdict[str, Control] = defaultdict(Control)  # by task; an interrupt may come before its task
+
+
+def run_job(job: Job, key: str, output_topic: str | None) -> Outcome:
+    if not _is_first_try(job, key):
+        return WORKER_LOST
+    worker, control, done = get_worker(), _controls[key], threading.Event()
+
+    def send_output(trial_id: int, text: str) -> None:
+        worker.log_event(str(output_topic), [trial_id, text])
+
+    threading.Thread(target=_watch, args=[worker, key, control, done], daemon=True).start()
+    try:
+        outcome = run_trial(job, control, send_output if output_topic else None)
+    finally:
+        done.set()
+        del _controls[key]
+    if worker.status in LEAVING and outcome.doubt_until > time.monotonic() - 1:
+        return WORKER_LOST  # what is ending the worker may have ended the command
+    return outcome._replace(doubt_until=0.0)  # this machine's clock and shutdowns mean nothing to the run's
+
+
+def interrupt(keys: list[str], force: bool) -> None:
+    for key in keys:
+        _controls[key].interrupt(force)
+
+
+def _is_first_try(job: Job, key: str) -> bool:
+    """Dask runs a task again if a lost worker comes back at the same address. Reruns are for the ledger to decide."""
+    folder = job.config.trial_dir(job.trial.id)
+    os.makedirs(folder, exist_ok=True)
+    mark = folder / ".task"
+    if mark.exists() and mark.read_text() == key:
+        return False
+    mark.write_text(key)
+    return True
+
+
+def _watch(worker: Worker, key: str, control: Control, done: threading.Event) -> None:
+    """Dask cannot stop a task's thread. When the task's client has gone, it only marks the task as cancelled."""
+    while not done.wait(WATCH_SECONDS):
+        task = worker.state.tasks.get(key)
+        if task is None or task.state == "cancelled" or worker.status in LEAVING:
+            control.interrupt()
+            return

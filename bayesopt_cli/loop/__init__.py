@@ -1,0 +1,1 @@
+"""Keeps the workers busy, and decides when to stop."""
