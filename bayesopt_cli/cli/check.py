@@ -39,7 +39,7 @@ def command(config: Config, run: bool, output_format: str) -> None:
     elif outcome:
         print_lines(tryout_lines(config, first, outcome))
     if outcome and outcome.result.status != Status.OK:
-        raise BayesoptError(f"the first trial would fail: {outcome.error or outcome.result.note}")
+        raise BayesoptError(f"the first trial would fail: {outcome.result.note}")
 
 
 def _first_trial(config: Config) -> Trial:

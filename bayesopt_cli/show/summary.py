@@ -90,4 +90,4 @@ def _short(folder: Path) -> str:
 def _percent(share: float) -> str:
     """Never rounded to 0% or 100%, which would say that nothing changed or that nothing is left."""
     digits = next((digits for digits in range(9) if round(100 * share, digits) not in (0, 100)), 0)
-    return f"{share:.{max(digits, share < 0.1)}%}"
+    return f"{share:.{max(digits, 1 if share < 0.1 else 0)}%}"

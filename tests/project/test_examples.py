@@ -1,0 +1,18 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+CONFIGS = Path(__file__).parents[2] / "configs"
+PROGRAMS = {"xz": "xz", "compiler": "cc"}
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in CONFIGS.glob("*.yaml")))
+def test_an_example_runs(project, program, name):
+    if name in PROGRAMS:
+        program(PROGRAMS[name])
+    shutil.copytree(CONFIGS, project.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.bayesopt"))
+    shutil.copy(CONFIGS / f"{name}.yaml", project.folder / "search.yaml")
+    [best] = project.json("run", "--trials", 2)
+    assert [row["trial.status"] for row in project.rows()] == ["ok", "ok"]
+    assert all(value > 0 for value in best["metrics"].values())
