@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from heapq import heapify, heappop
 from itertools import islice
 from operator import le
 from typing import Literal
@@ -48,7 +49,11 @@ def best(config: Config, trials: Sequence[Trial]) -> list[Trial]:
     name, sign = config.objectives[0]
     ok = Status.OK
     scored = [(sign * v, t.id, t) for t in trials if t.status == ok and (v := t.value(name)) is not None]
-    return list(islice((trial for *_, trial in sorted(scored) if _is_eligible(config, trial)), 1))
+    heapify(scored)  # usually the first is eligible, so sorting them all would be wasted
+    while scored:
+        if _is_eligible(config, trial := heappop(scored)[2]):
+            return [trial]
+    return []
 
 
 def awaits_rerun(trial: Trial) -> bool:
@@ -101,25 +106,16 @@ def _is_eligible(config: Config, trial: Trial) -> bool:
 
 
 def _costs(config: Config, trial: Trial) -> Costs:
-    return tuple(math.inf if (v := trial.value(name)) is None else sign * v for name, sign in config.objectives)
+    return tuple([sign * (trial.value(name) or 0.0) for name, sign in config.objectives])
 
 
 def _has_stalled(config: Config, trials: Sequence[Trial], patience: int) -> bool:
-    """Whether each of the last trials was matched by an earlier one, in every objective."""
-    if not (leader := next((trial for trial in trials if _is_eligible(config, trial)), None)):
+    """The last improvement is the newest of the best trials, leaving out those that only equal an earlier one."""
+    first_of_equals = {_costs(config, trial): trial.id for trial in reversed(best(config, trials))}
+    if not first_of_equals:
         return False
-    for index in reversed(range(len(trials))):
-        trial = trials[index]
-        if _is_eligible(config, trial):
-            costs = _costs(config, trial)
-            rivals = (t for t in islice(trials, index) if all(map(le, _costs(config, t), costs)))
-            if trial is leader or not any(_is_eligible(config, rival) for rival in rivals):
-                return False
-        if trial.status in FINISHED and spent([trial]):
-            patience -= 1
-            if patience <= 0:
-                return True
-    return False
+    since = trials[bisect_right(trials, max(first_of_equals.values()), key=lambda trial: trial.id) :]
+    return spent([trial for trial in since if trial.status in FINISHED]) >= patience
 
 
 def _with_layers(config: Config, trials: Sequence[Trial]) -> list[tuple[int, Trial]]:

@@ -90,7 +90,9 @@ def _parse(line: bytes) -> Entry | None:
     except (ValueError, RecursionError):
         return None
     match entry:
-        case {"config": {"parameters": dict(), "objectives": list(), "constraints": list()}}:
+        case {
+            "config": {"parameters": dict(), "when": dict(), "objectives": list(), "constraints": _, "metrics": list()}
+        }:
             return entry
         case {"columns": list(columns), "rows": list(rows), "edited": bool()}:
             if all(isinstance(text, str) for text in columns + rows) and all(map(_starts_with_id, rows)):

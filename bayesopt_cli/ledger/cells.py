@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bayesopt_cli.ledger.table import Table
 from bayesopt_cli.quantities import UNSIGNED, parse_number, parse_quantity
-from bayesopt_cli.space import Choice, Parameter
+from bayesopt_cli.space import Choice, Parameter, Range
 
 BOOLEANS = {
     word: meaning
@@ -22,6 +22,8 @@ _NEGATIVE_NUMBER = re.compile(rf"-(?>{UNSIGNED})")
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:[0-9]*+|[1-9][0-9]{0,2}(?:[. ][0-9]{3})+),[0-9]++(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+(?:\.[0-9]+)?")
 _EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 and 1.234 depend on the country
+# A decimal of up to 15 digits without a needless zero is already the shortest text of its float.
+_OUR_FLOAT = re.compile(r"-?(?=.{3,16}\Z)(?:0|[1-9][0-9]*+)\.[0-9]*[1-9]")
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
 
 
@@ -57,6 +59,8 @@ class Notation:
 
     def parameter(self, parameter: Parameter, cell: str) -> str:
         """Our spelling of the value, which may lie outside the space."""
+        if _OUR_FLOAT.fullmatch(cell) and type(parameter) is Range and not self._may_group_with_points:
+            return cell
         if not isinstance(parameter, Choice):
             return parameter.read(self.plain(cell))
         text = unescape(cell)
@@ -80,15 +84,15 @@ class Notation:
             return re.sub("[. ]", "", text).replace(",", ".")
         return re.sub("[,' ]", "", text) if _GROUPED.fullmatch(text) else text
 
-    @property
-    def may_group_with_points(self) -> bool:
+    @cached_property
+    def _may_group_with_points(self) -> bool:
         return not self._own_points and self._decimal_marks == {","}
 
     def _resolve(self, text: str) -> str:
         """`1,234` or `1.234`, by what the rest of the file shows."""
         decimal = text.replace(",", ".")
         if "." in text:
-            certain = not self.may_group_with_points
+            certain = not self._may_group_with_points
         else:
             semicolons = self._table is not None and self._table.delimiter == ";"
             certain = self._decimal_marks == {","} or (semicolons and (self._own_points or not self._decimal_marks))

@@ -28,7 +28,7 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]
         before = old["parameters"].get(name, values)
         if before != values:
             yield f"{name} was {_show(before)} and is now {_show(values)}"
-        if name in old["parameters"] and old.get("when", {}).get(name) != new["when"].get(name):
+        if name in old["parameters"] and old["when"].get(name) != new["when"].get(name):
             yield f"{name} has another `when`"
     for key in ("objectives", "constraints"):
         if old[key] != new[key]:

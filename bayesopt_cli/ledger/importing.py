@@ -10,7 +10,20 @@ from bayesopt_cli.errors import InputError, did_you_mean
 from bayesopt_cli.ledger import optuna
 from bayesopt_cli.ledger.cells import Notation, unescape
 from bayesopt_cli.ledger.changes import listing, offered
-from bayesopt_cli.ledger.layout import NOTE, SEED, SEM, STARTED, STATUS, Cells, known_columns, measures, needed_metrics
+from bayesopt_cli.ledger.layout import (
+    ID,
+    NOTE,
+    SEED,
+    SEM,
+    STARTED,
+    STATUS,
+    Cells,
+    float_columns,
+    known_columns,
+    measures,
+    needed_metrics,
+)
+from bayesopt_cli.ledger.spreadsheet import LostPoints
 from bayesopt_cli.ledger.table import Table, loosely, quoted
 from bayesopt_cli.ledger.tidy import BadCell, Tidier
 from bayesopt_cli.ledger.words import as_result, read_measure, why_outside
@@ -77,8 +90,10 @@ class _Source:
             raise InputError(f"{path} is empty. It needs a header that names the columns, and a row for each trial.")
         self._is_optuna = optuna.is_export(self.table.header)
         self.places = self._locate(mapped, aliases if self._is_optuna else {})
-        numeric = [name for name, p in config.space.parameters.items() if isinstance(p, Range)] + self._measured
-        self._notation = Notation(self.table, tuple(self.places[name] for name in numeric if name in self.places))
+        floats = {name: self.places[name] for name in float_columns(config) if name in self.places}
+        is_ledger = ID in self.places
+        self._notation = Notation(self.table, tuple(floats.values()), own_points=is_ledger)
+        self._lost_points = LostPoints(self.table, floats if is_ledger else {})
         self._tidier = Tidier(config, self._notation)
 
     def rows(self) -> Iterator[tuple[int, Cells]]:
@@ -131,6 +146,7 @@ class _Source:
             status = Status.OK
         if status not in FINISHED:
             return f"{status}"
+        self._lost_points.check(cells)
         point = self._whole(self.given(line, cells), status)
         if point is None:
             return "that ended before every parameter had a value"
@@ -160,9 +176,10 @@ class _Source:
 
     def _value(self, parameter: Parameter, cell: str) -> str:
         value = self._notation.parameter(parameter, cell)
-        if isinstance(parameter, Range) and parameter.integer and not isinstance(parameter.data(value), int):
-            raise ValueError("is not a whole number")
-        if isinstance(parameter, Choice) and not parameter.contains(value) and STATUS not in self.places:
+        if isinstance(parameter, Range):
+            if parameter.integer and not isinstance(parameter.data(value), int):
+                raise ValueError("is not a whole number")
+        elif not parameter.contains(value) and STATUS not in self.places:
             # In another search's history it is a choice that was dropped; in a table that someone typed, a slip.
             raise ValueError(f"is not in the config's {offered(parameter)}")
         return value

@@ -7,6 +7,7 @@ from bayesopt_cli.config.settings import Config
 from bayesopt_cli.ledger.cells import escape, unescape
 from bayesopt_cli.ledger.table import join_line, split_line
 from bayesopt_cli.quantities import format_number
+from bayesopt_cli.space import Range
 from bayesopt_cli.trial import SECONDS_METRIC, Origin, Status, Trial
 
 ID, STATUS = "trial.id", "trial.status"
@@ -31,6 +32,11 @@ def needed_metrics(config: Config) -> list[str]:
     constrained = {name for constraint in config.metric_constraints for name in constraint.names}
     objectives = [name for name, _ in config.objectives]
     return objectives + [name for name in measures(config) if name in constrained and name not in objectives]
+
+
+def float_columns(config: Config) -> list[str]:
+    ranges = [name for name, p in config.space.parameters.items() if isinstance(p, Range) and not p.integer]
+    return ranges + [column for name in measures(config) for column in (name, name + SEM)]
 
 
 def known_columns(config: Config) -> list[str]:

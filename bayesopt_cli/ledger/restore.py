@@ -7,7 +7,7 @@ from bayesopt_cli.config.settings import Config
 from bayesopt_cli.ledger.backup import Version
 from bayesopt_cli.ledger.cells import unescape
 from bayesopt_cli.ledger.layout import NOTE, SEED, STARTED, STATUS, Cells, known_columns
-from bayesopt_cli.ledger.spreadsheet import became_a_date, is_resaved
+from bayesopt_cli.ledger.spreadsheet import became_a_date, became_an_amount, is_resaved
 from bayesopt_cli.space import Choice
 from bayesopt_cli.trial import PENDING, Status
 
@@ -56,8 +56,10 @@ class Referee:
         if saved == original or is_resaved(saved, original):
             return True
         parameter = self._config.space.parameters.get(column)
-        is_a_choice = isinstance(parameter, Choice) and parameter.contains(unescape(saved))
-        return not is_a_choice and not saved.endswith("Z") and became_a_date(saved, original)
+        if isinstance(parameter, Choice):
+            is_offered = parameter.contains(unescape(saved))
+            return not is_offered and (became_a_date(saved, original) or became_an_amount(saved, original))
+        return not saved.endswith("Z") and became_a_date(saved, original)
 
 
 def _went_back(cells: Cells, latest: Cells, unanswered: bool) -> bool:

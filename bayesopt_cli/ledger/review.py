@@ -8,7 +8,7 @@ from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import InputError, did_you_mean
 from bayesopt_cli.ledger.backup import History
 from bayesopt_cli.ledger.cells import Notation, escape, unescape
-from bayesopt_cli.ledger.changes import describe, differences, name_trials
+from bayesopt_cli.ledger.changes import describe, differences, name_trials, offered
 from bayesopt_cli.ledger.layout import (
     ID,
     NOTE,
@@ -19,13 +19,16 @@ from bayesopt_cli.ledger.layout import (
     STATUS,
     Cells,
     Layout,
+    float_columns,
     known_columns,
     measures,
+    needed_metrics,
 )
 from bayesopt_cli.ledger.restore import Referee
+from bayesopt_cli.ledger.spreadsheet import LostPoints
 from bayesopt_cli.ledger.table import Record, Table, join_line, quoted
 from bayesopt_cli.ledger.tidy import BadCell, Tidier, read_id
-from bayesopt_cli.space import Range
+from bayesopt_cli.space import Choice
 from bayesopt_cli.trial import Origin, Status
 
 _WITH_RESULTS = (Status.OK, Status.STOPPED)
@@ -47,14 +50,18 @@ class _Review:
     def __init__(self, config: Config, table: Table, history: History) -> None:
         self._config, self._table, self._history = config, table, history
         self._places = table.columns_named(known_columns(config))
-        self._is_blank = not any(table.records()) and (not table.header or table.text.lstrip()[:5] in "trial")
-        self._titles = history.columns if self._is_blank else self._read_header()
+        self._old_metrics = {name for earlier in history.configs for name in earlier["metrics"]}
+        is_blank = not any(table.records()) and (not table.header or ID.startswith(table.text.lstrip()[: len(ID)]))
+        self._titles = history.columns if is_blank else self._read_header()
+        self._width = max((index + 1 for name, index in self._places.items() if name != NOTE), default=0)
         self._layout = self._choose_layout()
-        numeric = [name for name, p in config.space.parameters.items() if isinstance(p, Range)] + measures(config)
-        notation = Notation(table, tuple(self._places[n] for n in numeric if n in self._places), own_points=True)
+        floats = {name: self._places[name] for name in float_columns(config) if name in self._places}
+        notation = Notation(table, tuple(floats.values()), own_points=True)
+        self._lost_points = LostPoints(table, floats)
         self._tidier = Tidier(config, notation, [earlier["parameters"] for earlier in history.configs])
         self._referee = Referee(config, self._layout.dropped)
         self._same_config = history.configs[-1:] == [describe(config)]
+        self._choices = [(name, p) for name, p in config.space.parameters.items() if isinstance(p, Choice)]
         self._lines: dict[int, str] = {}
         self._seen: dict[int, int] = {}  # the line of the file on which each id stands
         self._filled: dict[str, str] = {}
@@ -90,7 +97,7 @@ class _Review:
         return Findings(self._layout, lines, self._repairs, list(self._changes()))
 
     def _read_header(self) -> list[str]:
-        """A name of its own for each column, in the file's order. An empty column without a title gets none."""
+        """A name of its own for each column, in the file's order. An empty one that is nobody's gets none."""
         table = self._table
         for name in (ID, STATUS):
             if name not in self._places:
@@ -101,14 +108,14 @@ class _Review:
                 )
         known = {index: name for name, index in self._places.items()}
         taken = set(known_columns(self._config))
-        untitled = {index for index, title in enumerate(table.header) if not title}
-        if untitled:
-            untitled -= {index for _, cells, _ in table.records() for index, cell in enumerate(cells) if cell.strip()}
+        idle = {index for index, title in enumerate(table.header) if not title or title in self._old_metrics - taken}
+        if idle:
+            idle -= {index for _, cells, _ in table.records() for index, cell in enumerate(cells) if cell.strip()}
         titles = []
         for index, title in enumerate(table.header):
             base = unescape(title) or f"column {index + 1}"
             names = (base if n == 1 else f"{base} ({n + index})" for n in count(1))
-            titles.append(known.get(index) or ("" if index in untitled else next(n for n in names if n not in taken)))
+            titles.append(known.get(index) or ("" if index in idle else next(n for n in names if n not in taken)))
             taken.add(titles[-1])
         return titles
 
@@ -118,7 +125,7 @@ class _Review:
         # A former parameter is known from an earlier config, or else by standing where we write parameters.
         former = {name for earlier in history.configs for name in earlier["parameters"]}
         written = history.columns or titles
-        metrics = {*measures(config), *(name for earlier in history.configs for name in earlier.get("metrics", ()))}
+        metrics = {*measures(config), *self._old_metrics}
         if STATUS in written:
             former.update(takewhile(lambda title: title not in metrics, written[written.index(STATUS) :]))
         unknown = [title for title in titles if title and title not in known]
@@ -128,7 +135,7 @@ class _Review:
     def _read(self, record: Record) -> None:
         if record.ending != "whole" and self._is_cut(record):
             return
-        self._table.check_width(record, max(index for name, index in self._places.items() if name != NOTE) + 1)
+        self._table.check_width(record, self._width)
         cells = dict.fromkeys(self._titles, "") | dict(zip(self._titles, record.cells, strict=False))
         trial_id = self._claim(cells[ID], record.line)
         versions = self._history.versions.get(trial_id)
@@ -145,6 +152,7 @@ class _Review:
             if reverted:
                 self._reverted.append(trial_id)
         else:
+            self._lost_points.check(cells)
             cells = self._referee.with_typed_result(cells)
         self._keep(trial_id, cells, versions[-1].cells if versions else {})
 
@@ -159,35 +167,36 @@ class _Review:
         return trial_id
 
     def _is_cut(self, record: Record) -> bool:
-        """Whether the file's last row is only the start of one. If so, saves what can be saved of it."""
+        """Whether the file's last row is only the start of one. If the backup lacks it, keeps what is left."""
         *whole, last = record.cells
-        is_short = record.ending == "open quote" or len(record.cells) < len(self._titles)
         cells = dict(zip(self._titles, whole, strict=False))
-        if not cells.get(ID, "").isdecimal():
-            return is_short and ID not in cells and "\n" not in last
+        lost = self._titles[len(whole) :]  # the first may be whole, but nothing says so
+        is_short = "\n" not in last and (record.ending == "open quote" or len(lost) > 1)
+        if not cells.get(ID, "").isdecimal() or not lost:
+            return is_short and ID not in cells
         trial_id = self._claim(cells[ID], record.line)
-        if versions := self._history.versions.get(trial_id):
-            for old in (version.cells for version in versions):
-                lost = old.get(self._titles[min(len(whole), len(self._titles) - 1)], "")
-                if cells.items() <= old.items() and lost.startswith(last) and (is_short or lost != last):
-                    return True
-        lost_columns = set(self._titles[len(whole) :])
-        if (
-            not is_short
-            or "\n" in last
-            or (lost_columns <= {NOTE, *self._layout.extras} and record.ending == "no newline")
-        ):
+        versions = self._history.versions.get(trial_id, [])
+        for old in (version.cells for version in versions):
+            was = old.get(lost[0], "")
+            if cells.items() <= old.items() and was.startswith(last) and (was != last or record.ending == "open quote"):
+                return True
+        if not is_short or (record.ending == "no newline" and set(lost) <= {NOTE, *self._layout.extras}):
             return False
-        if lost_columns & {STATUS, *self._config.space.parameters}:
+        if not versions:
+            self._salvage(trial_id, cells, set(lost))
+        return True
+
+    def _salvage(self, trial_id: int, cells: Cells, lost: set[str]) -> None:
+        if lost & {STATUS, *self._config.space.parameters}:
             self._repairs.append(f"The row of trial {trial_id} was cut off before its values, and is left out.")
-            return True
-        if lost_columns & set(measures(self._config)[:-1]) | lost_columns & {n for n, _ in self._config.objectives}:
-            cells |= {STATUS: Status.INTERRUPTED, NOTE: "its row was cut off"} | dict.fromkeys(
-                measures(self._config), ""
-            )
+            return
+        if lost & {*measures(self._config)[:-1], *needed_metrics(self._config)}:
+            cells |= dict.fromkeys(measures(self._config), "")
+            cells |= {STATUS: Status.INTERRUPTED, NOTE: "its row was cut off"}
+        if lost >= {STARTED, ORIGIN}:
+            cells[ORIGIN] = Origin.INITIAL
         self._repairs.append(f"The row of trial {trial_id} was cut off. What is left of it counts as {cells[STATUS]}.")
         self._keep(trial_id, dict.fromkeys(self._titles, "") | cells, {})
-        return True
 
     def _keep(self, trial_id: int, cells: Cells, before: Cells) -> None:
         """`before` is the row as the backup has it."""
@@ -197,6 +206,8 @@ class _Review:
         parameters = self._config.space.parameters
         if not all(map(cells.get, parameters)):
             self._fill_parameters(cells, before)
+        if before:
+            self._check_typed_values(cells, before)
         if cells[STATUS] in _WITH_RESULTS:
             self._check_objectives(cells, before)
         self._lines[trial_id] = self._layout.line(cells)
@@ -224,6 +235,13 @@ class _Review:
                 raise BadCell(name, "", f"means inactive, but the trial has the value {quoted(before[name])}")
             if cells.get(name):
                 active[name] = unescape(cells[name])
+
+    def _check_typed_values(self, cells: Cells, before: Cells) -> None:
+        """A choice that is not on offer is a slip, unless it ran under an earlier config."""
+        for name, parameter in self._choices:
+            cell = cells.get(name)
+            if cell and cell != before.get(name) and not parameter.contains(unescape(cell)):
+                raise BadCell(name, cell, f"is not in the config's {offered(parameter)}")
 
     def _check_objectives(self, cells: Cells, before: Cells) -> None:
         for name, _ in self._config.objectives:

@@ -1,8 +1,12 @@
 """What a spreadsheet does to a cell that nobody touched."""
 
 import re
+from collections.abc import Mapping
 
 from bayesopt_cli.ledger.cells import BOOLEANS, unescape
+from bayesopt_cli.ledger.layout import Cells
+from bayesopt_cli.ledger.table import Table
+from bayesopt_cli.ledger.tidy import BadCell
 from bayesopt_cli.quantities import parse_number
 
 FEWEST_DIGITS_SHOWN = 9  # Excel saves a number as its column shows it; LibreOffice keeps 15 digits
@@ -39,6 +43,33 @@ def is_resaved(saved: str, original: str) -> bool:
 def became_a_date(saved: str, original: str) -> bool:
     """`1/2`, `1:30` and, in Germany, `1.5` can come back as a date or a time."""
     return bool(_DATE_OR_TIME.fullmatch(saved.strip()) and _READS_AS_DATE.fullmatch(original))
+
+
+def became_an_amount(saved: str, original: str) -> bool:
+    """`(5)` can come back as `-5`, and `$5` as `$5.00`."""
+    now, was = (re.sub(r"[^0-9]", "", text).strip("0") for text in (saved, original))
+    return now == was != "" and not re.search(r"[^\W\d]", saved + original)
+
+
+class LostPoints:
+    """Where a comma is the decimal mark, a spreadsheet saves 0.412 as 412 and leaves 0.4123 alone.
+
+    The backup undoes that. Without it, such a cell shows as a whole number far beyond the fractions in its column.
+    """
+
+    def __init__(self, table: Table, places: Mapping[str, int]) -> None:
+        """`places` are the columns of floats."""
+        self._largest: dict[str, float] = {}
+        for _, cells, _ in table.records() if table.delimiter == ";" else ():
+            for name, index in places.items():
+                if index < len(cells) and "." in cells[index] and (number := parse_number(cells[index])):
+                    self._largest[name] = max(self._largest.get(name, 0), abs(number))
+
+    def check(self, cells: Cells) -> None:
+        for name, largest in self._largest.items():
+            cell = cells.get(name, "")
+            if re.fullmatch("-?[0-9]{1,6}", cell) and abs(int(cell)) / 1000 <= 3 * largest < abs(int(cell)):
+                raise BadCell(name, cell, f"may be {int(cell) / 1000} less its point; write that, or {cell}.0")
 
 
 def _number(text: str) -> float | None:

@@ -11,12 +11,11 @@ from bayesopt_cli.config.settings import Config
 from bayesopt_cli.ledger.cells import Notation, escape, unescape
 from bayesopt_cli.ledger.layout import ID, NOTE, ORIGIN, SEED, SEM, STARTED, STATUS, Cells, measures
 from bayesopt_cli.ledger.table import quoted
-from bayesopt_cli.quantities import format_number, parse_number
+from bayesopt_cli.quantities import format_number
 from bayesopt_cli.space import Choice, Parameter, Range
 from bayesopt_cli.trial import Origin, Status
 
-# A decimal of up to 15 digits without a needless zero is already the shortest text of its float.
-_is_own_float = re.compile(r"-?(?=.{3,16}$)(?:0|[1-9][0-9]*+)\.[0-9]*[1-9]").fullmatch
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(?:[.,]00?)?|([0-9]{1,3}(?:[.,'\s][0-9]{3}){2,4})")
 _is_own_time = re.compile(
     r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ", re.A
 ).fullmatch
@@ -43,9 +42,9 @@ class Tidier:
         for name, parameter in config.space.parameters.items():
             read = partial(self._parameter, parameter)
             is_float = isinstance(parameter, Range) and not parameter.integer
-            self._readers[name] = self._unless_own_float(read) if is_float else cache(read)
+            self._readers[name] = partial(notation.parameter, parameter) if is_float else cache(read)
         for name in measures(config):
-            self._readers[name] = self._unless_own_float(self._metric)
+            self._readers[name] = self._metric
             self._readers[name + SEM] = self._error
 
     def tidy(self, cells: Cells) -> Cells:
@@ -63,11 +62,6 @@ class Tidier:
             if not tidied.get(name) and cells.get(name, "").strip() and tidied.get(STATUS) == Status.OK:
                 tidied |= {STATUS: Status.FAILED, NOTE: tidied.get(NOTE) or escape(f"{name} is {cells[name].strip()}")}
         return tidied
-
-    def _unless_own_float(self, read: Callable[[str], str]) -> Callable[[str], str]:
-        if self._notation.may_group_with_points:
-            return read
-        return lambda cell: cell if _is_own_float(cell) else read(cell)
 
     def _parameter(self, parameter: Parameter, cell: str) -> str:
         value, text = self._notation.parameter(parameter, cell), unescape(cell)
@@ -94,10 +88,9 @@ def read_id(cell: str) -> str:
 
 
 def _whole_number(cell: str) -> str:
-    number = parse_number(re.sub("[.,]0{1,2}$", "", unescape(cell.strip())) if not cell.isdigit() else cell)
-    if number is None or not number.is_integer() or not 0 <= number < 1e15 or re.search(r"\.000\s*$", cell):
+    if not (match := _WHOLE_NUMBER.fullmatch(cell.strip())):
         raise ValueError("is not a whole number")
-    return str(int(number))
+    return str(int(match[1] or re.sub(r"\D", "", match[2])))
 
 
 def _member(kind: Iterable[StrEnum], cell: str) -> str:
