@@ -9,7 +9,7 @@ from bayesopt_cli.errors import BayesoptError
 from bayesopt_cli.loop.search import run_search
 from bayesopt_cli.show.best import print_best
 from bayesopt_cli.show.progress import Plain, Quiet
-from bayesopt_cli.show.standing import ENDINGS
+from bayesopt_cli.show.standing import ending_line
 from bayesopt_cli.show.terminal import can_redraw, discard
 
 
@@ -35,7 +35,7 @@ def command(config: Config, retry_failed: bool, quiet: bool, verbose: bool, outp
     with closing(_listener(config, quiet)) as listener:
         ending = run_search(config, listener, retry_failed=retry_failed, verbose=verbose)
     if ending.signal or not quiet:
-        notify(f"Stopped: {ENDINGS[ending.reason]}.")
+        notify(ending_line(ending.reason, ending.trials))
     if ending.signal:
         if output_format == "table":  # a script must not take the best so far for the answer
             with suppress(BayesoptError, OSError):

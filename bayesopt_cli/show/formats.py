@@ -19,11 +19,11 @@ from bayesopt_cli.trial import SECONDS_METRIC, Status, Trial
 FORMATS = ("table", "json", "csv")
 
 
-def check_format(config: Config, output_format: str) -> None:
-    """Raises InputError unless it is a format's name, or a template whose names are all known."""
+def check_format(config: Config, output_format: str, results: Iterable[str] | None = None) -> None:
+    """Raises InputError unless it is a format's name, or a template of placeholders and the names of results."""
     if output_format in FORMATS:
         return
-    names = known_names(config.space.parameters, _results(config, Trial(0, Status.ASKED, {})))
+    names = known_names(config.space.parameters, results or _results(config, Trial(0, Status.ASKED, {})))
     try:
         check_names(output_format, names, strict=True)
     except ValueError as error:
@@ -43,10 +43,10 @@ def print_trials(config: Config, trials: Sequence[Trial], output_format: str) ->
 
         print_lines(trial_table(config, trials, width_of(sys.stdout)) if trials else [])
     elif output_format == "csv":
-        _print_exactly(csv_text(config, trials))
+        print_exactly(csv_text(config, trials))
     else:
         lines = (fill_text(output_format, filling_of(config, trial), _results(config, trial)) for trial in trials)
-        _print_exactly("".join(line + "\n" for line in lines))
+        print_exactly("".join(line + "\n" for line in lines))
 
 
 def print_json(objects: Iterable[object]) -> None:
@@ -95,6 +95,6 @@ def _results(config: Config, trial: Trial) -> dict[str, str]:
     }
 
 
-def _print_exactly(text: str) -> None:
+def print_exactly(text: str) -> None:
     """A program gets every character as it is; only a terminal is shielded from control codes."""
     sys.stdout.write(printable_lines(text) if sys.stdout.isatty() else text)

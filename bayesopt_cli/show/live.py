@@ -40,7 +40,8 @@ class Display(Counting):
 
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
         self._pace.finish(trial)
-        self._recent.append(trial)
+        if trial.status in FINISHED:
+            self._recent.append(trial)
         super().trial_finished(trial, trials)
 
     def close(self) -> None:
@@ -75,19 +76,20 @@ class Display(Counting):
         crowd = _crowd(running, width) if len(running) + FEWEST_RECENT > room else []
         running = [] if crowd else running
         recent = list(self._recent)[-max(room - len(crowd) - len(running), 1) :]
-        shown = {trial.id for trial in recent}
-        finished = [best for best in self.standing.best[:1] if best.id not in shown] + recent
+        by_id = {trial.id: trial for trial in [*recent, *self.standing.best[:1]]}
+        finished = [by_id[trial_id] for trial_id in sorted(by_id)]
         return (self._table(finished, running, width) if finished or running else []) + crowd
 
     def _table(self, finished: list[Trial], running: list[Running], width: int) -> list[str]:
         config, is_best = self.config, self.standing.is_best
+        top = "best" if len(config.objectives) == 1 else "Pareto"
         trials = finished + [each.trial for each in running]
         times = ["" if trial.seconds is None else duration(trial.seconds) for trial in finished]
         judged = [name for name in config.metrics if any(name in rule.names for rule in config.metric_constraints)]
         parameters = parameter_columns([parameter.name for parameter in config.space.searched], trials)
         columns = [
             id_column(trials),
-            Column("status ", ["best" if is_best(trial) else outcome(config, trial) for trial in trials]),
+            Column("status ", [top if is_best(trial) else outcome(config, trial) for trial in trials]),
             *metric_columns(list(dict.fromkeys([*dict(config.objectives), *judged])), trials),
             Column("time", times + [duration(each.seconds) for each in running], right=True),
             *(Column(name, [shortened(cell, LONGEST_VALUE) for cell in cells]) for name, cells, _ in parameters),

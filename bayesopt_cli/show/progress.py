@@ -74,10 +74,11 @@ class Plain(Counting):
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
         super().trial_finished(trial, trials)
         config = self.config
+        top = "best" if len(config.objectives) == 1 else "in the Pareto set"
         parts = [
             f"[{self.standing.done}/{config.budget}] trial {trial.id} {outcome(config, trial)}",
             " ".join(f"{name}={value}" for name in metric_names(config) if (value := metric_cell(trial, name))),
-            "(best so far)" if self.standing.is_best(trial) else trial.note and f"({trial.note})",
+            f"({top} so far)" if self.standing.is_best(trial) else trial.note and f"({trial.note})",
             " ".join(f"{p.name}={trial.point[p.name]}" for p in config.space.searched if p.name in trial.point),
             "" if trial.seconds is None else duration(trial.seconds),
         ]

@@ -10,9 +10,9 @@ from bayesopt_cli.show.summary import defaults_trial, gain
 from bayesopt_cli.show.table import pairs
 from bayesopt_cli.show.terminal import paint, printable
 from bayesopt_cli.show.trials import BEST
-from bayesopt_cli.trial import FINISHED, Trial
+from bayesopt_cli.trial import FINISHED, Status, Trial
 
-CURVE_WIDTH = 24
+CURVE_WIDTH = 16
 
 ENDINGS = {
     "budget": "the budget is spent. Raise `trials` to go on",
@@ -22,6 +22,14 @@ ENDINGS = {
     "time": "the time is up. The same command goes on",
     "signal": "interrupted. The same command resumes",
 }
+
+
+def ending_line(reason: str, trials: Sequence[Trial]) -> str:
+    """Why a run stopped."""
+    asked = sum(trial.status == Status.ASKED for trial in trials)
+    return f"Stopped: {ENDINGS[reason]}." + (
+        f" Asked and not yet answered: {counted(asked, 'trial')}." if asked else ""
+    )
 
 
 class Standing:
@@ -56,10 +64,10 @@ class Standing:
         rows = []
         for objective in self.config.objectives:
             if leader := self._leaders.get(objective.name):
-                curve = paint(sparkline(self._curves[objective.name], CURVE_WIDTH), fg="green")
+                curve = paint(sparkline(self._curves[objective.name], CURVE_WIDTH).ljust(CURVE_WIDTH), fg="green")
                 value = paint(reading(leader, objective.name), **BEST)
                 remarks = [f"trial {leader.id}", gain(objective, leader, self._defaults)]
-                rows.append((objective.name, f"{curve}  {value}  ({', '.join(filter(None, remarks))})"))
+                rows.append((objective.name, f"{curve}  {value}  {', '.join(filter(None, remarks))}"))
         if not rows:
             return [paint("  No feasible result yet.", dim=True)]
         if len(rows) > 1:

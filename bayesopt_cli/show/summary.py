@@ -20,11 +20,14 @@ def summary(
     """One trial in full, or several as a table under `title`. `trials` is the whole search."""
     defaults = defaults_trial(config, trials)
     if len(chosen) == 1:
-        return _card(config, chosen[0], defaults)
-    lines = [paint(title, bold=True), *trial_table(config, chosen, width)]
-    if defaults is not None:
+        lines, commands = _card(config, chosen[0], defaults), shell_lines(config, chosen[0])
+    else:
+        lines, commands = [paint(title, bold=True), *trial_table(config, chosen, width)], []
+    if defaults is not None and [defaults] != list(chosen):
         values = ", ".join(f"{name} {reading(defaults, name)}" for name, _ in config.objectives)
-        lines += ["", printable(f"The defaults (trial {defaults.id}) gave {values}.")]
+        lines.append(paint(printable(f"The defaults (trial {defaults.id}) gave {values}."), dim=True))
+    if commands:
+        lines += ["", *(paint(printable_lines(command), bold=True) for command in commands)]
     return lines
 
 
@@ -50,17 +53,21 @@ def gain(objective: Objective, trial: Trial, defaults: Trial | None) -> str:
     # A share means nothing where the metric is zero or changes its sign.
     amount = _percent(change / abs(before)) if value * before > 0 else figure(change)
     verdict = "better" if objective.sign * (value - before) < 0 else "worse"
-    return f"{amount} {verdict} than the defaults' {figure(before)}"
+    return f"{amount} {verdict} than the defaults"
 
 
 def shell_lines(config: Config, trial: Trial) -> list[str]:
     """What to paste into a shell, in the current folder, to run a trial again; nothing without a `command`."""
+    commands, folder = command_lines(config, trial), config.path.parent
+    return [f"cd {quote(_short(folder))}", *commands] if commands and not folder.samefile(Path()) else commands
+
+
+def command_lines(config: Config, trial: Trial) -> list[str]:
+    """The same, in the config's folder."""
     if config.command is None:
         return []
     filling = filling_of(config, trial)
-    folder = config.path.parent
     return [
-        *([] if folder.samefile(Path()) else [f"cd {quote(_short(folder))}"]),
         *(f"export {name}={quote(fill_text(value, filling))}" for name, value in config.env.items()),
         *(command_line(step, filling) for step in (config.setup, config.command, config.teardown) if step),
     ]
@@ -77,10 +84,7 @@ def _card(config: Config, trial: Trial, defaults: Trial | None) -> list[str]:
         (name, printable(value) + ("" if name in config.space.parameters else "  (no longer in the config)"))
         for name, value in trial.point.items()
     ]
-    lines = [paint(f"Best: trial {trial.id}", bold=True), *pairs(metrics + parameters)]
-    if commands := shell_lines(config, trial):
-        lines += ["", *(paint(printable_lines(command), bold=True) for command in commands)]
-    return lines
+    return [paint(f"Best: trial {trial.id}", bold=True), *pairs(metrics + parameters)]
 
 
 def _short(folder: Path) -> str:

@@ -35,12 +35,12 @@ def test_every_running_trial_fits_on_the_screen(project, monkeypatch, capsys, wo
 @pytest.mark.parametrize(
     ("sign", "before", "after", "text"),
     [
-        (1, 0.4, 0.1, "75% better than the defaults' 0.4"),
-        (-1, 0.8, 0.82, "2.5% better than the defaults' 0.8"),
-        (-1, 10, 5, "50% worse than the defaults' 10"),
-        (1, 1000, 0.1, "99.99% better than the defaults' 1000"),
-        (1, 1, -2, "3 better than the defaults' 1"),
-        (1, 0, -2, "2 better than the defaults' 0"),
+        (1, 0.4, 0.1, "75% better than the defaults"),
+        (-1, 0.8, 0.82, "2.5% better than the defaults"),
+        (-1, 10, 5, "50% worse than the defaults"),
+        (1, 1000, 0.1, "99.99% better than the defaults"),
+        (1, 1, -2, "3 better than the defaults"),
+        (1, 0, -2, "2 better than the defaults"),
         (1, 1, 1, "as with the defaults"),
     ],
 )

@@ -94,7 +94,7 @@ def test_status(searched):
     assert (status["budget"], status["best"]["id"], status["finished"]) == (2, 2, None)
     shown = project.call("status").stdout
     assert "1/2  1 asked, 4 ok, 1 failed" in shown
-    assert "█▁▁▁▁  0.3  (trial 2)" in shown
+    assert re.search(r"█▁▁▁▁ +0.3  trial 2", shown)
     assert re.search(r"^ +6 +asked", shown, re.MULTILINE)
     project.call("tell", 6, "--failed")
     assert project.json("status")[0]["finished"] == "budget"

@@ -1,6 +1,7 @@
 """What `run` shows."""
 
 import os
+import pty
 import re
 import signal
 import subprocess
@@ -23,7 +24,8 @@ def test_a_log_gets_one_plain_line_a_trial(project):
     assert [line.split()[0] for line in lines] == ["[1/10]", "[2/10]", "[3/10]", "[4/10]"]
     assert lines[0].startswith("[1/10] trial 1 ok  loss=4  (best so far)  x=4  ")
     assert "every point tried" in last
-    assert "loss  1  (75% better than the defaults' 4)" in done.stdout
+    assert "loss  1  (75% better than the defaults)" in done.stdout
+    assert "The defaults (trial 1) gave loss 4." in done.stdout
     assert done.stdout.endswith("\necho loss: 1\n")
     assert "\x1b" not in done.stdout + done.stderr
 
@@ -91,7 +93,7 @@ def test_the_live_display(project, on_terminal):
     shown = click.unstyle(written)
     assert COLOUR.search(written)
     assert re.search(r"━+  4/4  \d+s elapsed", shown)
-    assert re.search(r"loss  [▁-█]{4}  1  \(trial \d\)", shown)
+    assert re.search(r"loss  [▁-█]{4} +1  trial \d", shown)
     assert re.search(r"\d +(ok|best) +\d +\S+s  \d  \[bold\]a", shown)
     assert "| [bold]a" in shown
     assert "| :smile:" in shown
@@ -103,3 +105,22 @@ def test_no_color(project, on_terminal):
     written = on_terminal("run", env={"NO_COLOR": "1"})
     assert "4/50" in written
     assert not COLOUR.search(written)
+
+
+def test_closed_streams(project):
+    project.config(**SEARCH)
+    subprocess.run("bayesopt run search.yaml >&- 2>&-", shell=True, cwd=project.folder, env=project.env, check=True)
+    assert [row["trial.status"] for row in project.rows()] == ["ok"] * 4
+
+
+def test_a_terminal_that_hangs_up(project):
+    project.config(**SEARCH | {"command": "test {x} = 4 || { echo > begun; sleep 600; }; echo {x}"})
+    os.mkfifo(project.folder / "begun")
+    ours, theirs = pty.openpty()
+    process = project.start("run", env={"TERM": "xterm"}, stdout=theirs, stderr=theirs)
+    (project.folder / "begun").read_text()
+    os.close(ours)
+    os.close(theirs)
+    process.send_signal(signal.SIGHUP)
+    assert process.wait(timeout=60) == 129
+    assert [row["trial.status"] for row in project.rows()] == ["ok", "interrupted"]
