@@ -1,5 +1,7 @@
 """A pool on the workers of a Dask scheduler."""
 
+# mypy: disallow-untyped-calls=False
+
 import json
 import logging
 import threading
@@ -14,7 +16,7 @@ from typing import Any, NamedTuple
 from bayesopt_cli import __version__
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import BayesoptError, InputError
-from bayesopt_cli.execute.job import Job, OnOutput, Outcome
+from bayesopt_cli.execute.job import LOST, Job, OnOutput, Outcome
 from bayesopt_cli.execute.pool import Report
 from bayesopt_cli.execute.trial import INTERRUPTED
 
@@ -36,7 +38,7 @@ POLL_SECONDS = 0.25
 class Task(NamedTuple):
     job: Job
     worker: str
-    future: Future
+    future: "Future[Outcome]"
 
 
 class DaskPool:
@@ -108,7 +110,7 @@ class DaskPool:
             for key in tasks:
                 self._settle(key, INTERRUPTED)
 
-    def _on_done(self, future: Future) -> None:
+    def _on_done(self, future: "Future[Outcome]") -> None:
         try:
             outcome = future.result(PATIENCE_SECONDS)
         except (KilledWorker, TimeoutError):
@@ -121,7 +123,7 @@ class DaskPool:
     def _settle(self, key: str, outcome: Outcome) -> None:
         with self._lock:
             task = self._tasks.pop(key, None)
-            if task and outcome.result.note == remote.LOST:
+            if task and outcome.result.note == LOST:
                 self._threads = {worker: n for worker, n in self._threads.items() if worker != task.worker}
         if task:
             task.future.release()

@@ -1,6 +1,5 @@
 """Runs one of a trial's commands: in its environment, into its logs, within its time."""
 
-import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -10,11 +9,12 @@ from typing import NamedTuple
 
 from bayesopt_cli.config.settings import Command
 from bayesopt_cli.execute.control import Control
+from bayesopt_cli.execute.environment import trial_environment
 from bayesopt_cli.execute.folder import TrialFolder
 from bayesopt_cli.execute.job import Job, Outcome
 from bayesopt_cli.execute.logs import Follower, tail
 from bayesopt_cli.execute.process import Process
-from bayesopt_cli.placeholders.fill import Filling, command_line, fill_command, fill_text
+from bayesopt_cli.placeholders.fill import Filling, command_line, fill_command
 from bayesopt_cli.trial import Result, Status
 
 FOLLOW_SECONDS = 0.01
@@ -34,7 +34,7 @@ class Step(NamedTuple):
 def run_step(step: Step, job: Job, folder: TrialFolder, control: Control) -> Iterator[Outcome]:
     """Gives an outcome without metrics once the command has exited. What it has started lives until the block ends."""
     logs = [folder.stdout, folder.stderr] if step.role == "command" else [folder.path / f"{step.role}.log"]
-    argv, env = fill_command(step.command, step.filling), _environment(job, step.filling)
+    argv, env = fill_command(step.command, step.filling), trial_environment(job, step.filling)
     with ExitStack() as stack:
         with ExitStack() as opened:
             files = [opened.enter_context(log.open("ab", buffering=0)) for log in logs]
@@ -59,15 +59,6 @@ def run_step(step: Step, job: Job, folder: TrialFolder, control: Control) -> Ite
             "\n".join(filter(None, (tail(log, offset) for log, offset in offsets.items()))),
             doubt_until=process.ended + _doubt(seconds, code, process.ended_by_us),
         )
-
-
-def _environment(job: Job, filling: Filling) -> dict[str, str]:
-    env = dict(os.environ)
-    if job.config.early_stop:
-        env["PYTHONUNBUFFERED"] = "1"  # or Python holds back what it prints until it exits
-    if job.gpu is not None:
-        env["CUDA_VISIBLE_DEVICES"] = job.gpu
-    return env | {name: fill_text(value, filling) for name, value in job.config.env.items()}
 
 
 def _describe(code: int) -> str:

@@ -4,12 +4,12 @@ import json
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
-from statistics import mode
 from typing import NamedTuple
 
 from bayesopt_cli.config.settings import Config
-from bayesopt_cli.execute.early_stop import bar_from, stopping_step
+from bayesopt_cli.execute.early_stop import LEADERS, bar_from, stopping_step
 from bayesopt_cli.execute.logs import Block, clean
 from bayesopt_cli.execute.readings import Reading, Unreadable
 from bayesopt_cli.execute.scanner import sightings
@@ -45,7 +45,7 @@ class Recorder:
             with suppress(Unreadable):
                 readings.append(sighting.reading())
         if stream == self._bar.stream:
-            curve = (self._sign * _or_worst(reading.value, self._sign) for reading in readings)
+            curve = (_cost(reading.value, self._sign) for reading in readings)
             if step := stopping_step(curve, self._bar.values):
                 self.behind = step, readings[step - 1]
 
@@ -57,11 +57,11 @@ class Recorder:
 
 def read_bar(config: Config, best_first: Sequence[Trial]) -> Steps:
     """The bar that these finished trials set. Those without a curve, such as added ones, have no say."""
-    curves = [steps for trial in best_first if (steps := _load(config, trial)).values]
-    if not curves:
+    curves = (steps for trial in best_first if (steps := _load(config, trial)).values)
+    leaders = list(islice(curves, LEADERS))
+    if len({steps.stream for steps in leaders}) != 1:
         return Steps()
-    stream = mode(steps.stream for steps in curves)
-    return Steps(stream, bar_from([steps.values for steps in curves if steps.stream == stream]))
+    return Steps(leaders[0].stream, bar_from([steps.values for steps in leaders]))
 
 
 def _load(config: Config, trial: Trial) -> Steps:
@@ -69,9 +69,9 @@ def _load(config: Config, trial: Trial) -> Steps:
     with suppress(OSError, ValueError, KeyError, TypeError):
         saved = json.loads((config.trial_dir(trial.id) / CURVE_FILE).read_bytes())
         if saved["metric"] == name:
-            return Steps(saved["stream"], [sign * _or_worst(value, sign) for value in saved["values"]])
+            return Steps(saved["stream"], [_cost(value, sign) for value in saved["values"]])
     return Steps()
 
 
-def _or_worst(value: float | None, sign: int) -> float:
-    return sign * math.inf if value is None or math.isnan(value) else value
+def _cost(value: float | None, sign: int) -> float:
+    return math.inf if value is None or math.isnan(value) else sign * value

@@ -1,20 +1,26 @@
 """The rule for ending a trial early. A curve is the objective at each step, turned so that less is better."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from statistics import median_low
 
-Curve = Sequence[float]
-
-
-def bar_from(finished: Sequence[Curve]) -> tuple[float, ...]:
-    """For each step, what a trial must have reached by then."""
-    if len(finished) < 3:
-        return ()
-    return tuple(map(median_low, zip(*(accumulate(c, min) for c in finished), strict=False)))
+LEADERS = 3  # one alone may have been lucky
+PACE = 0.4  # a slow starter may need about 2.5 times the leaders' steps
+FIRST_SHARE = 0.05  # of the steps; before that, a curve says too little
+LAST_SHARE = 0.8  # after that, stopping would give up a result and save little
 
 
-def stopping_step(curve: Iterable[float], bar: Curve) -> int | None:
-    """The first step, from 1, at which the curve is behind the bar."""
-    behind = (best > limit for best, limit in zip(accumulate(curve, min), bar, strict=False))
-    return next((step for step, is_behind in enumerate(behind, start=1) if is_behind), None)
+def bar_from(best_first: Sequence[Sequence[float]]) -> list[float]:
+    """What a trial must have reached by each step, given the curves of finished trials, the best result first."""
+    if len(best_first) < LEADERS:
+        return []
+    records = [accumulate(curve, min) for curve in best_first[:LEADERS]]
+    slowest = [max(reached) for reached in zip(*records, strict=False)]
+    first, last = max(2, FIRST_SHARE * len(slowest)), int(LAST_SHARE * len(slowest))
+    return [slowest[math.ceil(PACE * step) - 1] if step >= first else math.inf for step in range(1, last + 1)]
+
+
+def stopping_step(curve: Iterable[float], bar: Sequence[float]) -> int | None:
+    """The first step, from 1, at which the best of the curve so far is behind the bar."""
+    pairs = zip(accumulate(curve, min), bar, strict=False)
+    return next((step for step, (reached, asked) in enumerate(pairs, start=1) if reached > asked), None)

@@ -1,13 +1,12 @@
 """Where jobs run. The local pool is here; the cluster's is in cluster.py."""
 
-import os
 import threading
 from collections.abc import Callable
 from typing import Protocol
 
 from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError
 from bayesopt_cli.execute.control import Control
+from bayesopt_cli.execute.environment import visible_gpus
 from bayesopt_cli.execute.job import Job, OnOutput, Outcome
 from bayesopt_cli.execute.trial import run_trial
 
@@ -55,19 +54,3 @@ class LocalPool:
             self._report(job, run_trial(job, control, self._on_output))
         except Exception as error:
             self._report(job, error)
-
-
-def visible_gpus(config: Config) -> tuple[str, ...]:
-    """Under a CUDA_VISIBLE_DEVICES that is already set, `gpus` counts within it, as CUDA does."""
-    setting = os.environ.get("CUDA_VISIBLE_DEVICES")
-    if setting is None or not config.gpus:
-        return config.gpus
-    visible = [name for part in setting.split(",") if (name := part.strip()) not in ("", "-1")]
-    if all(gpu.isdecimal() and int(gpu) < len(visible) for gpu in config.gpus):
-        return tuple(visible[int(gpu)] for gpu in config.gpus)
-    if set(config.gpus) <= set(visible):
-        return config.gpus
-    raise InputError(
-        f"{config.path.name}: gpus lists {', '.join(config.gpus)}, but CUDA_VISIBLE_DEVICES='{setting}' offers "
-        f"{len(visible)}. Number them from 0 within that list, or unset the variable."
-    )
