@@ -45,6 +45,8 @@ def read_templates(given: dict[str, Node], folder: Path, node: Node) -> dict[str
         target = PurePosixPath(name)
         if target.is_absolute() or ".." in target.parts or not target.name:
             raise node.key(name).error(f"{shorten(name)} must be a file's name inside the trial's folder.")
+        if re.fullmatch(r"(stdout|stderr|setup|teardown)(\.[0-9]+)?\.log|\.lock", target.parts[0]):
+            raise node.key(name).error(f"bayesopt writes {target.parts[0]} itself. Give the template another name.")
         try:
             templates[name] = read_text(folder / str(source.text))
         except ValueError as error:

@@ -3,6 +3,7 @@
 The nodes are built from the parser's events, so that PyYAML's YAML 1.1 types and its recursion never come into play.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,8 @@ MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_EXPANDED = 2_000_000  # characters and nodes, with every alias written out
 
+_TOO_DEEP = f"lists and mappings nest deeper than the limit of {MAX_DEPTH}."
+_ESCAPED_PAIR = r"(?i)\\\\|((?-i:\\u)d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2})"
 _STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")}
 
 
@@ -43,35 +46,40 @@ def read_document(path: Path, if_absent: str = "") -> Node:
         text = read_text(path)
     except ValueError as error:
         raise InputError(f"{path} {error}.{'' if path.is_file() else if_absent}") from None
-    try:
-        root = _Builder(text, str(path)).document()
-    except yaml.YAMLError as error:
-        from bayesopt_cli.config.syntax_errors import explain
-
-        line, message = explain(error, text, lambda mended: _Builder(mended, str(path)).document())
-        raise Node(str(path), line).error(message) from None
-    if root is None or root.data is None:
+    root = parse_document(text, str(path))
+    if root.data is None:
         raise InputError(f"{path} is empty.{if_absent}")
     return root
 
 
+def parse_document(text: str, source: str) -> Node:
+    if text.lstrip().startswith("{"):  # JSON writes an emoji as a pair of escapes, which YAML does not join
+        text = re.sub(_ESCAPED_PAIR, lambda match: json.loads(f'"{match[0]}"') if match[1] else match[0], text)
+    try:
+        return _Builder(text, source).document()
+    except yaml.YAMLError as error:
+        if isinstance(error, yaml.MarkedYAMLError) and "nesting depth" in str(error.problem) and error.problem_mark:
+            raise Node(source, error.problem_mark.line + 1).error(_TOO_DEEP) from None
+        from bayesopt_cli.config.syntax_errors import explain
+
+        line, message = explain(error, text, lambda mended: _Builder(mended, source).document())
+        raise Node(source, line).error(message) from None
+
+
 class _Builder:
     def __init__(self, text: str, source: str) -> None:
-        # JSON writes an emoji as two escapes, which only the slower parser takes.
-        self.has_surrogates = re.search(r"\\u[dD][89a-fA-F]|\\U0000[dD]", text) is not None
-        loader = yaml.BaseLoader if self.has_surrogates else getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        self.events: Iterator[Any] = yaml.parse(text, loader)
+        self.events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         self.source = source
         self.anchors: dict[str, tuple[Node, int, int]] = {}  # with the node's expanded size and its height
         self.size = 0
         self.deepest = 0
 
-    def document(self) -> Node | None:
+    def document(self) -> Node:
         roots = [self._node(next(self.events), 0) for event in self.events if type(event) is yaml.DocumentStartEvent]
         roots = [root for root in roots if root.data is not None]
         if len(roots) > 1:
             raise roots[1].error("a second YAML document starts here. Remove the '---' above it.")
-        return roots[0] if roots else None
+        return roots[0] if roots else Node(self.source, None, "", is_plain=True)
 
     def _node(self, event: Any, depth: int) -> Node:
         node = Node(self.source, event.start_mark.line + 1)
@@ -88,7 +96,9 @@ class _Builder:
         size_before, deepest_outside, self.deepest = self.size, self.deepest, 0
         self._grow(node, 1 + len(getattr(event, "value", "")), depth)
         if type(event) is yaml.ScalarEvent:
-            node.text = self._scalar_text(event.value, node)
+            if "\0" in event.value:
+                raise node.error("text cannot hold a NUL character. For a backslash and a zero, use single quotes.")
+            node.text = event.value
             node.is_plain = not event.style if event.tag is None else not event.tag.endswith(":str")
         elif type(event) is yaml.SequenceStartEvent:
             node.items = self._children(depth)
@@ -109,19 +119,9 @@ class _Builder:
         self.size += size
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            raise node.error(f"lists and mappings nest deeper than the limit of {MAX_DEPTH}.")
+            raise node.error(_TOO_DEEP)
         if self.size > MAX_EXPANDED:
             raise node.error("with its aliases written out, the file is larger than the limit of 2 MB.")
-
-    def _scalar_text(self, text: str, node: Node) -> str:
-        if self.has_surrogates:
-            try:
-                text = text.encode("utf-16", "surrogatepass").decode("utf-16")
-            except UnicodeDecodeError:
-                raise node.error("an escape here is only half of a character.") from None
-        if "\0" in text:
-            raise node.error("text cannot hold a NUL character. For a backslash and a zero, use single quotes.")
-        return text
 
     def _fill_mapping(self, node: Node, children: list[Node], is_flow: bool) -> None:
         entries: dict[str, Entry] = {}

@@ -95,6 +95,8 @@ def _symbol(rest: str) -> _Token | None:
 def _complaint(text: str, rest: str, names: Collection[str]) -> str:
     word = re.match(r"[\w.]{1,200}|.", rest)
     assert word
+    if text[: -len(rest)].rstrip().endswith(("==", "!=")) and not did_you_mean(word[0], names):
+        return f"{shorten(word[0])} is neither a known name nor a number. Text cannot be compared. {_ADVICE['if']}"
     if word[0] in _ADVICE:
         return f"{shorten(word[0])} is not allowed. {_ADVICE[word[0]]}"
     if not re.match(r"\w", word[0]) or rest[word.end() :].startswith("("):

@@ -10,6 +10,17 @@ from bayesopt_cli.quantities import NUMBER, Quantity, parse_quantity
 LARGEST_WHOLE = 2**53  # floats count exactly up to here
 LARGEST_NUMBER = 1e150  # so that its square is finite
 
+_OTHER_TOOLS_KEYS = {
+    "min": ("low", "lower"),
+    "max": ("high", "upper"),
+    "values": ("choices", "options"),
+    "log": ("scale", "distribution"),
+    "minimize": ("metric", "objective", "goal", "direction"),
+    "trials": ("budget", "max_evals", "run_cap"),
+    "command": ("program", "script", "cmd"),
+    "workers": ("n_jobs", "jobs", "parallel"),
+}
+
 Schema = dict[str, Any]
 
 
@@ -131,6 +142,8 @@ def _entries(node: Node, name: str) -> dict[str, Entry]:
 def _key_advice(key: str, keys: Mapping[str, Key]) -> str:
     if key.replace("=", ":").partition(":")[0].strip() in keys:
         return " Write a colon and a space after a key."
+    if meant := next((ours for ours in keys if key in _OTHER_TOOLS_KEYS.get(ours, ())), None):
+        return f" Did you mean '{meant}'?"
     return did_you_mean(key[:100], keys) or f" The keys are {', '.join(keys)}."
 
 

@@ -103,4 +103,4 @@ def _model(spec: dict[str, Any], space: Space, scales_node: Node) -> ModelSettin
         if name not in searched:
             hint = did_you_mean(name[:200], searched)
             raise scales_node.key(name).error(f"length_scale names {shorten(name)}, which is not searched.{hint}")
-    return ModelSettings(**spec | {"length_scale": scales or None})
+    return ModelSettings(**spec)._replace(length_scale=scales or None)

@@ -70,7 +70,7 @@ def _rule(spec: dict[str, Any]) -> MetricRule:
         _check_pattern(spec["pattern"])
     if "file" in spec and not spec["file"].text:
         raise spec["file"].error("file is empty. Give a path, or remove it.")
-    return MetricRule(**{key: value.text if isinstance(value, Node) else value for key, value in spec.items()})
+    return MetricRule(**spec)._replace(**{key: spec[key].text for key in ("pattern", "file") if key in spec})
 
 
 def _check_pattern(node: Node) -> None:

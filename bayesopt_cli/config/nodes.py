@@ -54,6 +54,14 @@ class Node:
             return parse_number(data)
         return None if data is None or isinstance(data, bool) else data
 
+    def as_json(self) -> object:
+        if self.entries is not None:
+            return {key: entry.value.as_json() for key, entry in self.entries.items()}
+        return self.data if self.items is None else [item.as_json() for item in self.items]
+
+    def __contains__(self, key: str) -> bool:
+        return self.entries is not None and key in self.entries
+
     def __getitem__(self, key: str) -> "Node":
         """The value under a key, or this node if it has none: the nearest place to report a fault at."""
         return self.entries[key].value if self.entries and key in self.entries else self

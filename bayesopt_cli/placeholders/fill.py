@@ -50,8 +50,8 @@ def command_line(command: Command, filling: Filling) -> str:
     """The command as someone would type it."""
     if not isinstance(command, str):
         return " ".join(map(quote, fill_command(command, filling)))
-    parts = parse_script(command, known_names(filling.space.parameters))
     try:
+        parts = parse_script(command, known_names(filling.space.parameters))
         line = "".join(part if isinstance(part, str) else fill_site(part, filling) for part in parts)
     except ValueError as error:  # the config has checked its own values, but a ledger may hold others
         raise InputError(f"trial {filling.id}: {error}") from None

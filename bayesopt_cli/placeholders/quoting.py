@@ -27,7 +27,7 @@ def write(site: Site, words: list[str], text: str) -> str:
         case Context.BARE:
             return " ".join(map(quote, words))
         case Context.TOUCHING:
-            return " ".join(map(_in_single_quotes, words or [""]))
+            return " ".join(map(_in_single_quotes, words))
         case Context.SINGLE:
             return _in_single_quotes(text)[1:-1]
         case Context.DOUBLE:  # an interactive shell, into which the line may be pasted, expands ! here

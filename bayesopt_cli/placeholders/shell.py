@@ -98,6 +98,8 @@ class _Scanner:
             return token + self._take(r"(?s)(?:\\.|[^'])*'?", Context.DOLLAR_QUOTES)
         elif token[0] == "$" and self.script.startswith(_HOLE, self.position):
             return _shield(token + _HOLE)[:-1]
+        elif token == "#" and is_code and self.word.endswith(_HOLE + token):
+            return "\\#"  # no comment, even if the placeholder comes to nothing
         elif is_code:
             return token + self._after_code(token, starts_word)
         return token
@@ -157,7 +159,7 @@ class _Scanner:
         return Context.EXPANSION if "${" in self.open else usual
 
     def _bare_context(self) -> Context:
-        touches = self._next() in ("<", ">", "#") or re.search(r"\{[^}.]*\Z|^~[^/]*\Z", self.word)
+        touches = self._next() in ("<", ">") or re.search(r"\{[^}.]*\Z|^~[^/]*\Z", self.word)
         return Context.TOUCHING if touches else Context.BARE
 
 

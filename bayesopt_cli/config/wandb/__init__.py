@@ -1,0 +1,1 @@
+"""Convert a Weights & Biases sweep into the text of a config."""
