@@ -1,0 +1,141 @@
+"""Our search and Optuna's samplers behind one ask and tell, in process."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from bayesopt_cli import ranking
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.execute.early_stop import bar_from, stopping_step
+from bayesopt_cli.search.propose import Proposer
+from bayesopt_cli.space import Choice, Parameter, Range
+from bayesopt_cli.trial import Status, Trial
+from benchmarks.problems.problem import Metrics, Problem, Values, as_values
+
+OURS, RANDOM = "bayesopt", "Random"
+GP, TPE, NSGA = "Optuna GP", "Optuna TPE", "Optuna NSGA-II"
+PEERS = (GP, TPE, NSGA)
+
+STUDY = "benchmark"
+POPULATION = 10  # NSGA-II's default of 50 would spend these budgets on its first, random, generation
+
+
+class Tuner(Protocol):
+    def ask(self) -> tuple[int, Values]:
+        """A trial's number and its values."""
+
+    def tell(self, number: int, metrics: Metrics, stopped: bool = False) -> None: ...
+
+    def add(self, values: Values, metrics: Metrics) -> None:
+        """A result that the tuner did not ask for."""
+
+    def stopping_epoch(self, number: int, curve: Sequence[float]) -> int | None:
+        """The epoch, from 1, after which early stopping ends this trial."""
+
+
+def make_tuner(name: str, problem: Problem) -> Tuner:
+    if name in PEERS:
+        return Optuna(problem.config, name)
+    return Ours(problem.with_keys(method="random").config if name == RANDOM else problem.config)
+
+
+class Ours:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.trials: list[Trial] = []
+        self._proposer = Proposer(config)
+        self._curves: dict[int, Sequence[float]] = {}
+
+    def ask(self) -> tuple[int, Values]:
+        number = len(self.trials)
+        proposal = self._proposer.propose(self.trials, number + 1)
+        assert proposal is not None, "no benchmark uses up its space"
+        self.trials.append(Trial(number + 1, Status.RUNNING, proposal.point, origin=proposal.origin))
+        return number, as_values(self.config.space, proposal.point)
+
+    def tell(self, number: int, metrics: Metrics, stopped: bool = False) -> None:
+        failed = _failed(metrics)
+        self.trials[number] = self.trials[number]._replace(
+            status=Status.STOPPED if stopped else Status.FAILED if failed else Status.OK,
+            metrics={} if failed else {name: metrics[name] for name in self.config.metrics},
+            sems={"loss": metrics["sem"]} if "sem" in metrics else {},
+            seconds=metrics.get("seconds"),
+        )
+
+    def add(self, values: Values, metrics: Metrics) -> None:
+        point = {name: self.config.space.parameters[name].read(str(value)) for name, value in values.items()}
+        self.trials.append(Trial(len(self.trials) + 1, Status.RUNNING, point))
+        self.tell(len(self.trials) - 1, metrics)
+
+    def stopping_epoch(self, number: int, curve: Sequence[float]) -> int | None:
+        self._curves[number] = [math.inf if math.isnan(loss) else loss for loss in curve]
+        bar = bar_from([self._curves[trial.id - 1] for trial in ranking.ranked(self.config, self.trials)])
+        return stopping_step(self._curves[number], bar)
+
+
+class Optuna:
+    """A sampler with its default settings. Both kinds of constraint reach it through `set_constraint`."""
+
+    def __init__(self, config: Config, sampler: str, storage: str | None = None) -> None:
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        samplers = {
+            GP: lambda: optuna.samplers.GPSampler(seed=config.seed),
+            TPE: lambda: optuna.samplers.TPESampler(seed=config.seed),
+            NSGA: lambda: optuna.samplers.NSGAIISampler(seed=config.seed, population_size=POPULATION),
+        }
+        self.config = config
+        self.trials: list[Any] = []
+        self._states = optuna.trial.TrialState
+        self._study = optuna.create_study(
+            study_name=STUDY,
+            storage=storage,
+            sampler=samplers[sampler](),
+            pruner=optuna.pruners.MedianPruner(),
+            directions=["minimize"] * len(config.objectives),
+        )
+
+    def ask(self) -> tuple[int, Values]:
+        trial = self._study.ask()
+        self.trials.append(trial)
+        values: dict[str, Any] = {}
+        for parameter in self.config.space.parents_first:
+            if all(values.get(parent) in wanted for parent, wanted in parameter.when.items()):
+                values[parameter.name] = _suggest(trial, parameter)
+        return trial.number, values
+
+    def tell(self, number: int, metrics: Metrics, stopped: bool = False) -> None:
+        trial = self.trials[number]
+        if stopped or _failed(metrics):
+            self._study.tell(trial, state=self._states.PRUNED if stopped else self._states.FAIL)
+            return
+        for constraint in (*self.config.parameter_constraints, *self.config.metric_constraints):
+            trial.set_constraint(constraint.text, constraint.excess({**trial.params, **metrics}))
+        self._study.tell(trial, [metrics[name] for name, _ in self.config.objectives])
+
+    def add(self, values: Values, metrics: Metrics) -> None:
+        self._study.enqueue_trial(values)
+        self.tell(self.ask()[0], metrics)
+
+    def stopping_epoch(self, number: int, curve: Sequence[float]) -> int | None:
+        for step, loss in enumerate(curve):
+            self.trials[number].report(loss, step)
+            if self.trials[number].should_prune():
+                return step + 1
+        return None
+
+
+def _suggest(trial: Any, parameter: Parameter) -> Any:
+    if isinstance(parameter, Range):
+        if parameter.integer:
+            return trial.suggest_int(parameter.name, int(parameter.low), int(parameter.high), log=parameter.log)
+        return trial.suggest_float(parameter.name, parameter.low, parameter.high, log=parameter.log)
+    assert isinstance(parameter, Choice)
+    if parameter.ordered:  # as a position, or Optuna would not know of the order
+        return parameter.data(parameter.level(trial.suggest_int(parameter.name, 0, parameter.size - 1)))
+    return parameter.data(trial.suggest_categorical(parameter.name, parameter.values))
+
+
+def _failed(metrics: Metrics) -> bool:
+    return not all(map(math.isfinite, metrics.values()))
