@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test bench pictures
+.PHONY: demo test test-kills bench pictures
 
 demo: .venv/installed-examples
 	$(BIN)/bayesopt run configs/digits.yaml
@@ -13,11 +13,15 @@ test: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
 
+test-kills: .venv/installed-test
+	KILLS=200 $(BIN)/pytest tests/execute/test_kills.py
+
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks
 
 pictures: .venv/installed-bench
 	$(BIN)/python docs/pictures.py
+	$(BIN)/python docs/images/terminal.py
 
 # One stamp for each extra in pyproject.toml.
 .venv/installed-%: pyproject.toml | .venv/bin/pip

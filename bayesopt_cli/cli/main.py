@@ -1,5 +1,6 @@
 """The `bayesopt` command: finds the subcommand, and turns errors into exit codes."""
 
+import gc
 import io
 import signal
 import sys
@@ -40,7 +41,11 @@ class LazyGroup(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, listed, rest = super().resolve_command(ctx, args)
-        return name, listed and import_module(f"bayesopt_cli.cli.{name}").command, rest
+        gc.disable()  # modules are many objects and no garbage; not searching them saves a tenth of a quick command
+        command = listed and import_module(f"bayesopt_cli.cli.{name}").command
+        gc.freeze()
+        gc.enable()
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

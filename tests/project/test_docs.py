@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 from importlib import import_module
 from pathlib import Path
@@ -31,7 +30,6 @@ def run_examples(project, page):
 
 
 def test_the_readme_example_runs(project):
-    shutil.copytree(ROOT / "configs", project.folder / "configs", ignore=shutil.ignore_patterns("*.bayesopt"))
     run_examples(project, README)
     assert [row["trial.status"] for row in project.rows()] == ["ok"] * 40
 
