@@ -19,6 +19,7 @@ from bayesopt_cli.trial import FINISHED, Trial
 
 MOST_RECENT, FEWEST_RECENT = 8, 3
 LONGEST_VALUE = 20
+LONGEST_NOTE = 30
 LONGEST_BAR = 60
 
 
@@ -94,6 +95,8 @@ class Display(Counting):
             Column("time", times + [duration(each.seconds) for each in running], right=True),
             *(Column(name, [shortened(cell, LONGEST_VALUE) for cell in cells]) for name, cells, _ in parameters),
         ]
+        if any(trial.note for trial in trials):
+            columns.append(Column("note", [shortened(trial.note, LONGEST_NOTE) for trial in trials]))
         styles = [BEST if is_best(trial) else row_style(trial) for trial in trials]
         return table(fitting(columns, width), None, styles)
 

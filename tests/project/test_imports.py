@@ -13,7 +13,7 @@ LAYERS = [
     {"loop"},
     {"study"},
     {"execute", "search", "ledger"},
-    {"ranking"},
+    {"ranking", "units"},
     {"config"},
     {"placeholders"},
     {"config.settings"},
