@@ -4,17 +4,11 @@ from bayesopt_cli.cli.options import format_option, notify, with_config
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import NothingLeft
 from bayesopt_cli.show.formats import print_trials
+from bayesopt_cli.show.standing import ENDINGS
 from bayesopt_cli.study import Study, tell_command
 from bayesopt_cli.trial import Status
 
 MOST_AT_ONCE = 100_000
-
-ENDINGS = {
-    "budget": "the budget is spent. Raise `trials` to go on",
-    "target": "the target is reached",
-    "patience": "the last trials brought no improvement. Raise `patience` to go on",
-    "exhausted": "every point has been tried",
-}
 
 
 @click.command()
@@ -40,7 +34,7 @@ def command(config: Config, count: int, pending: bool, output_format: str) -> No
     trials = [trial for trial in study.trials() if trial.status == Status.ASKED][:count] if pending else []
     if len(trials) < count:
         trials += study.ask(count - len(trials))
-    ending = ENDINGS.get(study.stopped_by or "")
+    ending = study.stopped_by and ENDINGS[study.stopped_by]
     if not trials:
         unanswered = sum(trial.status == Status.ASKED for trial in study.trials())
         hint = f" Not yet answered: {unanswered}; --pending gives those again." if unanswered else ""

@@ -10,7 +10,7 @@ from bayesopt_cli.study import Study
 
 
 class TakesNegativeNumbers(click.Command):
-    """A leading space hides `-0.5`, and a reason like `-x`, from the parser, which still refuses a misspelled option."""
+    """A leading space hides `-0.5`, or the reason `-x`, from the parser, which still refuses a misspelled option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         hidden = [re.sub(r"^(?=-(?i:[0-9.,]|inf|nan))|(?<=^--failed=)", " ", word) for word in args]

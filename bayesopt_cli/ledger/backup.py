@@ -1,6 +1,6 @@
 """backup.jsonl: every version of every row, only ever appended to.
 
-Each line is one JSON object and stands alone, so a damaged line costs nothing but itself:
+Each line is one JSON object that stands alone and ends in a "crc" of itself, so damage costs only its own line:
 
     {"config": {...}}                                      what the config said from here on
     {"columns": [...], "rows": [...], "edited": false}     lines of the ledger; edited: found there, not written by us
@@ -9,6 +9,7 @@ Each line is one JSON object and stands alone, so a damaged line costs nothing b
 
 import json
 import os
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,7 +61,7 @@ class Backup:
         self.path = path
 
     def read(self) -> History:
-        return History(entry for line in files.read(self.path).splitlines() if (entry := _parse(line)))
+        return History(map(json.loads, filter(_holds_intact_data, files.read(self.path).splitlines())))
 
     def is_sealed_with(self, seal: int) -> bool:
         """Whether the last thing that happened was our writing the ledger with this checksum."""
@@ -81,24 +82,14 @@ class Backup:
 
 
 def _encode(entries: Iterable[Entry]) -> bytes:
-    return "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries).encode()
+    bodies = (json.dumps(entry, separators=(",", ":")).encode()[:-1] for entry in entries)
+    return b"".join(_signed(body) + b"\n" for body in bodies)
 
 
-def _parse(line: bytes) -> Entry | None:
-    try:
-        entry: Entry = {} if line.startswith(b'{"seal"') else json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    match entry:
-        case {
-            "config": {"parameters": dict(), "when": dict(), "objectives": list(), "constraints": _, "metrics": list()}
-        }:
-            return entry
-        case {"columns": list(columns), "rows": list(rows), "edited": bool()}:
-            if all(isinstance(text, str) for text in columns + rows) and all(map(_starts_with_id, rows)):
-                return entry
-    return None
+def _signed(body: bytes) -> bytes:
+    """`body` is an object that lacks its closing brace."""
+    return b'%b,"crc":%d}' % (body, zlib.crc32(body))
 
 
-def _starts_with_id(line: str) -> bool:
-    return line[:20].partition(",")[0].isdecimal()
+def _holds_intact_data(line: bytes) -> bool:
+    return not line.startswith(b'{"seal"') and line == _signed(line.rpartition(b',"crc":')[0])

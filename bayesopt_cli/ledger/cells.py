@@ -4,8 +4,9 @@ import math
 import re
 from functools import cached_property
 
-from bayesopt_cli.ledger.table import Table
-from bayesopt_cli.quantities import UNSIGNED, parse_number, parse_quantity
+from bayesopt_cli.errors import InputError
+from bayesopt_cli.ledger.table import Table, quoted
+from bayesopt_cli.quantities import Unit, parse_number, parse_quantity
 from bayesopt_cli.space import Choice, Parameter, Range
 
 BOOLEANS = {
@@ -18,7 +19,6 @@ BOOLEANS = {
 }
 NOT_A_RESULT = frozenset({"nan", "inf", "infinity"})
 
-_NEGATIVE_NUMBER = re.compile(rf"-(?>{UNSIGNED})")
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:[0-9]*+|[1-9][0-9]{0,2}(?:[. ][0-9]{3})+),[0-9]++(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+(?:\.[0-9]+)?")
 _EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 and 1.234 depend on the country
@@ -27,12 +27,17 @@ _OUR_FLOAT = re.compile(r"-?(?=.{3,16}\Z)(?:0|[1-9][0-9]*+)\.[0-9]*[1-9]")
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
 
 
+class BadCell(InputError):
+    def __init__(self, column: str, cell: str, problem: object) -> None:
+        super().__init__(f"{column} is {quoted(cell)}, which {problem}.")
+
+
 def escape(text: str) -> str:
     """An apostrophe goes before a formula, the empty text, a leading space and another apostrophe."""
     first = text[:1]
-    if (first in "=+-@'" or first.isspace()) and not _NEGATIVE_NUMBER.fullmatch(text):
-        return "'" + text
-    return text
+    if first == "-":
+        return text if text == text.strip() and parse_number(text) is not None else "'" + text
+    return "'" + text if first in "=+@'" or first.isspace() else text
 
 
 def unescape(cell: str) -> str:
@@ -56,6 +61,10 @@ class Notation:
         if (quantity := parse_quantity(text)) is None:
             raise ValueError("is not a number")
         return quantity.value
+
+    def unit(self, cell: str) -> Unit | None:
+        quantity = parse_quantity(self.plain(cell))
+        return quantity.unit if quantity else None
 
     def parameter(self, parameter: Parameter, cell: str) -> str:
         """Our spelling of the value, which may lie outside the space."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import InputError, did_you_mean
 from bayesopt_cli.ledger import optuna
-from bayesopt_cli.ledger.cells import Notation, unescape
+from bayesopt_cli.ledger.cells import BadCell, Notation, unescape
 from bayesopt_cli.ledger.changes import listing, offered
 from bayesopt_cli.ledger.layout import (
     ID,
@@ -25,8 +25,8 @@ from bayesopt_cli.ledger.layout import (
 )
 from bayesopt_cli.ledger.spreadsheet import LostPoints
 from bayesopt_cli.ledger.table import Table, loosely, quoted
-from bayesopt_cli.ledger.tidy import BadCell, Tidier
-from bayesopt_cli.ledger.words import as_result, read_measure, why_outside
+from bayesopt_cli.ledger.tidy import Tidier
+from bayesopt_cli.ledger.words import as_result, read_measures, why_outside
 from bayesopt_cli.ranking import awaits_rerun
 from bayesopt_cli.space import Choice, Parameter, Point, Range
 from bayesopt_cli.trial import FAILURES, FINISHED, SECONDS_METRIC, Origin, Status, Trial
@@ -73,7 +73,7 @@ def read_results(config: Config, path: Path, columns: Sequence[str], notify: Cal
     if skipped:
         notify(f"Rows left out: {', '.join(f'{count} {why}' for why, count in skipped.items())}.")
     if unused := source.unused_titles():
-        notify(f"Columns left out, because the config does not name them: {listing(unused)}.")
+        notify(f"Columns left out, because the config does not name them: {listing(list(map(quoted, unused)))}.")
     return trials
 
 
@@ -113,7 +113,7 @@ class _Source:
         titles = [title for index, title in enumerate(self.table.header) if title and index not in self.places.values()]
         if self._is_optuna:
             titles = [title for title in titles if title.startswith(("value", "params_", "user_attrs_"))]
-        guess = next((title for title in titles if loosely(name) in loosely(title)), "HEADER")
+        guess = next((title for title in titles if loosely(name) in loosely(title) and len(title) < 99), "HEADER")
         return self.table.error(
             self.table.header_line,
             f"there is no column for '{name}'. Add one, or say which it is: --column {shlex.quote(f'{guess}={name}')}."
@@ -201,20 +201,13 @@ class _Source:
         return point
 
     def _numbers(self, cells: Cells, status: Status) -> dict[str, float]:
-        numbers: dict[str, float] = {}
-        for column in self._measured:
-            if not (cell := cells.get(column, "")).strip():
-                if status == Status.OK and column in self._needed:
-                    raise BadCell(
-                        column, cell, "is no result: write nan if it failed, or add untried points with --queue"
-                    )
-                continue
-            try:
-                text = optuna.seconds(cell) if column == SECONDS_METRIC else cell
-                numbers |= read_measure(self._config, self._notation, column, text)
-            except ValueError as problem:
-                raise BadCell(column, cell, problem) from None
-        return numbers
+        texts = {column: cell for column in self._measured if (cell := cells.get(column, "")).strip()}
+        for name in self._needed:
+            if status == Status.OK and name not in texts:
+                raise BadCell(name, "", "is no result: write nan if it failed, or add untried points with --queue")
+        if SECONDS_METRIC in texts:
+            texts[SECONDS_METRIC] = optuna.seconds(texts[SECONDS_METRIC])
+        return read_measures(self._config, self._notation, texts)
 
 
 def _unwritten(parameter: Parameter) -> str | None:

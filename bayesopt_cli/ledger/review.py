@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import InputError, did_you_mean
 from bayesopt_cli.ledger.backup import History
-from bayesopt_cli.ledger.cells import Notation, escape, unescape
+from bayesopt_cli.ledger.cells import BadCell, Notation, escape, unescape
 from bayesopt_cli.ledger.changes import describe, differences, name_trials, offered
 from bayesopt_cli.ledger.layout import (
     ID,
@@ -27,7 +27,7 @@ from bayesopt_cli.ledger.layout import (
 from bayesopt_cli.ledger.restore import Referee
 from bayesopt_cli.ledger.spreadsheet import LostPoints
 from bayesopt_cli.ledger.table import Record, Table, join_line, quoted
-from bayesopt_cli.ledger.tidy import BadCell, Tidier, read_id
+from bayesopt_cli.ledger.tidy import Tidier, read_id
 from bayesopt_cli.space import Choice
 from bayesopt_cli.trial import Origin, Status
 

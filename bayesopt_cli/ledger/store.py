@@ -167,4 +167,4 @@ class Ledger:
             yield
         except OSError as error:
             advice = " The ledger is intact; make room, or make its folder writable." if verb == "write" else ""
-            raise BayesoptError(f"Cannot {verb} {error.filename or self.path}: {error.strerror}.{advice}") from None
+            raise BayesoptError(f"Cannot {verb} {self.path}: {error.strerror}.{advice}") from None

@@ -8,9 +8,8 @@ from functools import cache, partial
 from typing import Any
 
 from bayesopt_cli.config.settings import Config
-from bayesopt_cli.ledger.cells import Notation, escape, unescape
+from bayesopt_cli.ledger.cells import BadCell, Notation, escape, unescape
 from bayesopt_cli.ledger.layout import ID, NOTE, ORIGIN, SEED, SEM, STARTED, STATUS, Cells, measures
-from bayesopt_cli.ledger.table import quoted
 from bayesopt_cli.quantities import format_number
 from bayesopt_cli.space import Choice, Parameter, Range
 from bayesopt_cli.trial import Origin, Status
@@ -19,11 +18,6 @@ _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(?:[.,]00?)?|([0-9]{1,3}(?:[.,'\s][0-9
 _is_own_time = re.compile(
     r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ", re.A
 ).fullmatch
-
-
-class BadCell(Exception):
-    def __init__(self, column: str, cell: str, problem: object) -> None:
-        super().__init__(f"{column} is {quoted(cell)}, which {problem}.")
 
 
 class Tidier:

@@ -6,13 +6,14 @@ from collections.abc import Collection, Mapping, Sequence
 
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import InputError, did_you_mean
-from bayesopt_cli.ledger.cells import Notation, escape
+from bayesopt_cli.ledger.cells import BadCell, Notation, escape
 from bayesopt_cli.ledger.changes import listing, offered
 from bayesopt_cli.ledger.layout import SEM, measures, needed_metrics
 from bayesopt_cli.ledger.table import quoted
-from bayesopt_cli.quantities import format_number, parse_number, parse_quantity
+from bayesopt_cli.quantities import Unit, format_number
 from bayesopt_cli.space import Choice, Point
 from bayesopt_cli.trial import SECONDS_METRIC, Origin, Result, Status, Trial
+from bayesopt_cli.units import mismatch
 
 _PLUS_MINUS = re.compile(r"±|\+/?-")
 
@@ -87,33 +88,29 @@ def as_result(config: Config, values: Mapping[str, float], status: Status = Stat
     return Result(status, metrics, sems, finite.get(SECONDS_METRIC), note)
 
 
-def read_measure(config: Config, notation: Notation, column: str, text: str) -> dict[str, float]:
-    """A value by its column, with its error if it has a `±`. Raises ValueError with the end of a sentence."""
-    value, *errors = (part.strip() for part in _PLUS_MINUS.split(text, maxsplit=1))
-    numbers = {column: notation.metric(value)}
-    if errors:
-        if column not in measures(config) or _unit(notation, value) != _unit(notation, errors[0]):
-            raise ValueError("needs the same unit on both sides of the ±")
-        numbers[column + SEM] = notation.metric(errors[0])
-    if any(number < 0 for name, number in numbers.items() if name == SECONDS_METRIC or name not in measures(config)):
-        raise ValueError("cannot be negative")
-    if parse_number(value) is None and _unit(notation, value) and (bare := _bare_limit(config, column)):
-        raise ValueError(f"has a unit, so {bare} in the config needs one too")
+def read_measures(config: Config, notation: Notation, texts: Mapping[str, str]) -> dict[str, float]:
+    """Numbers by column; the error after a `±` goes under NAME.sem. Raises BadCell."""
+    names = measures(config)
+    numbers: dict[str, float] = {}
+    units: dict[str, Unit] = {}
+    for column, text in texts.items():
+        value, *errors = (part.strip() for part in _PLUS_MINUS.split(text, maxsplit=1))
+        try:
+            numbers[column] = notation.metric(value)
+            unit = notation.unit(value)
+            if errors:
+                if column not in names or notation.unit(errors[0]) != unit:
+                    raise ValueError("needs the same unit on both sides of the ±")
+                numbers[column + SEM] = notation.metric(errors[0])
+            if numbers.get(column + SEM, 0) < 0 or (numbers[column] < 0 and column not in names[:-1]):
+                raise ValueError("cannot be negative")
+        except ValueError as problem:
+            raise BadCell(column, text, problem) from None
+        if unit and column in names[:-1]:
+            units[column] = unit
+    if units and (complaint := mismatch(config, units)):
+        raise InputError(complaint)
     return numbers
-
-
-def _unit(notation: Notation, text: str) -> str | None:
-    quantity = parse_quantity(notation.plain(text))
-    return quantity and quantity.unit
-
-
-def _bare_limit(config: Config, metric: str) -> str | None:
-    if metric == SECONDS_METRIC:
-        return None
-    if config.target is not None and config.target.unit is None and metric == config.objectives[0].name:
-        return "`target`"
-    bare = (c for c in config.metric_constraints if metric in (c.left, c.right) and len(c.names) == 1 and not c.units)
-    return next((f"`{constraint.text}`" for constraint in bare), None)
 
 
 def _result_names(config: Config) -> list[str]:
@@ -146,7 +143,7 @@ def _point(config: Config, texts: Mapping[str, str]) -> Point:
         try:
             point[name] = Notation().parameter(parameter, escape(text))
         except ValueError as problem:
-            raise InputError(f"{name} is {quoted(text)}, which {problem}.") from None
+            raise BadCell(name, text, problem) from None
         if isinstance(parameter, Choice) and not parameter.contains(point[name]):
             hint = did_you_mean(text, parameter.values)
             raise InputError(f"{name} is {quoted(text)}, but the config gives it {offered(parameter)}.{hint}")
@@ -154,12 +151,7 @@ def _point(config: Config, texts: Mapping[str, str]) -> Point:
 
 
 def _result(config: Config, texts: Mapping[str, str], failure: str | None) -> Result:
-    values: dict[str, float] = {}
-    for name, text in texts.items():
-        try:
-            values |= read_measure(config, Notation(), name, text)
-        except ValueError as problem:
-            raise InputError(f"{name} is {quoted(text)}, which {problem}.") from None
+    values = read_measures(config, Notation(), texts)
     result = as_result(config, values, Status.OK if failure is None else Status.FAILED, failure or "")
     if result.status == Status.OK and (missing := [name for name in needed_metrics(config) if name not in values]):
         example = " ".join(f"{name}=VALUE" for name in missing)

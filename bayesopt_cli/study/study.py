@@ -27,7 +27,6 @@ class Study:
         self._notify = notify
         self._ledger = Ledger(config, notify)
         self._mutex = threading.RLock()  # the locks on files do not tell threads apart
-        self.ledger_path = self._ledger.path
 
     def trials(self) -> list[Trial]:
         """Fresh from disk, in order of id. An unchanged row stays the same object."""
@@ -134,7 +133,7 @@ class Study:
             known = self._ledger.trials
             if missing := [trial_id for trial_id in ids if trial_id not in known]:
                 there = f"its last is {self._next_id() - 1}" if known else "it has none yet; `bayesopt ask` gives one"
-                raise InputError(f"{self.ledger_path} lacks {name_trials(missing)}: {there}.")
+                raise InputError(f"{self._ledger.path} lacks {name_trials(missing)}: {there}.")
             return [known[trial_id] for trial_id in ids]
 
     def _amend(self, ids: Iterable[int], change: Callable[[Trial], Trial]) -> list[Trial]:

@@ -105,7 +105,7 @@ def test_several_metrics_with_units_and_errors(lab):
         ({}, ["los=1"], "Did you mean 'loss'"),
         ({}, ["1", "loss.sem=-1"], "negative"),
         ({}, ["950ms+-12"], "same unit"),
-        ({"target": 20}, ["18ms"], "`target` in the config needs one too"),
+        ({"target": 20}, ["18ms"], "its target needs one"),
         (SEVERAL, ["0.3"], "name each value"),
         (SEVERAL, ["loss=0.3", "trial.seconds=2"], "No value for size"),
     ],

@@ -44,7 +44,7 @@ def test_a_cut_without_the_backup_is_never_misread(project, lab):
     assert outcomes == {Status.OK, Status.INTERRUPTED}
 
 
-@pytest.mark.parametrize("count", [10, 60])
+@pytest.mark.parametrize("count", [10, 90])
 def test_a_cut_backup_is_made_whole(project, lab, count):
     lab.fill(0.5, 0.4)
     cut(lab.backup, count)
@@ -52,6 +52,13 @@ def test_a_cut_backup_is_made_whole(project, lab, count):
     assert lab.messages == []
     project.ledger.unlink()
     assert lab.study().trials() == trials
+
+
+def test_a_damaged_line_of_the_backup_is_not_believed(project, lab):
+    lab.fill(0.5)
+    lab.backup.write_text(lab.backup.read_text().replace(",0.5,", ",0.6,"))
+    project.ledger.unlink()
+    assert lab.study().trials()[0].status == Status.ASKED
 
 
 def test_both_files_cut(project, lab):

@@ -1,26 +1,13 @@
 """Runs the examples of docs/ledger.md and docs/scripting.md."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
+from pages import follow
 
 DOCS = Path(__file__).parents[2] / "docs"
 INTRODUCTION, *SECTIONS = (DOCS / "scripting.md").read_text(encoding="utf-8").split("\n## ")
-
-
-def follow(project, text):
-    """A block that starts with `# NAME` is a file, and any other in sh is run. `# prints:` gives its last line."""
-    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
-        if name := re.match(r"# (\S+)\n", block):
-            project.write(name[1], block)
-        elif language == "sh":
-            options = {"cwd": project.folder, "env": project.env, "capture_output": True, "text": True}
-            done = subprocess.run(["sh", "-ec", block], timeout=180, **options)
-            assert done.returncode == 0, done.stderr
-            if expected := re.search("# prints: (.*)", block):
-                assert done.stdout.splitlines()[-1] == expected[1]
 
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.partition("\n")[0])

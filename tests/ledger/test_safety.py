@@ -40,7 +40,8 @@ def files_of_at_most(size):
 def test_a_full_disk_leaves_the_ledger_and_prints_the_result(project, lab, room):
     lab.fill(0.5, None)
     before = lab.files()
-    done = project.call("tell", 2, "-0.25", "--sem", 0.5, code=1, preexec_fn=files_of_at_most(room))
+    no_cache = {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would leave cut-off bytecode for the other tests
+    done = project.call("tell", 2, "-0.25", "--sem", 0.5, code=1, env=no_cache, preexec_fn=files_of_at_most(room))
     assert lab.files() == before
     _, command, _, *words = shlex.split(done.stderr.splitlines()[-1])
     project.call(command, *words)
