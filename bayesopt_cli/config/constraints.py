@@ -15,7 +15,7 @@ def build_constraints(
     nodes: list[Node], space: Space, metrics: Collection[str]
 ) -> tuple[tuple[Constraint, ...], tuple[Constraint, ...]]:
     """Those on parameters alone, and those that name a metric."""
-    names = dict.fromkeys([*space.parameters, *metrics, SECONDS_METRIC])
+    names = frozenset([*space.parameters, *metrics, SECONDS_METRIC])
     on_parameters: list[Constraint] = []
     on_metrics: list[Constraint] = []
     numeric: set[str] = set()

@@ -128,6 +128,8 @@ class _Builder:
         for key, value in zip(children[::2], children[1::2], strict=True):
             if key.text is None:
                 raise key.error(f"a key must be a name, not {key.describe()}. If this is text, put it in quotes.")
+            if is_flow and entries and key.text.isdigit() and value.text == "":
+                raise key.error(f"a comma separates items, so {key.text} stands alone. Write decimals with a point.")
             if key.text in entries:
                 first = entries[key.text].key.line
                 raise key.error(f"duplicate key {key.describe()}: it is also on line {first}. Keep one of them.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from bayesopt_cli.config.nodes import shorten
@@ -38,7 +39,7 @@ class _Side(NamedTuple):
 
 def parse_constraints(text: str, names: Collection[str]) -> list[Constraint]:
     """One for each comparison, so two for `1 <= a <= 4`. Raises ValueError, with the cause and the fix."""
-    parser = _Parser(list(_tokens(text, names)))
+    parser = _Parser(list(_tokens(text, frozenset(names))))
     constraints = []
     left = parser.side()
     while comparison := parser.accept(*COMPARISONS):
@@ -55,13 +56,12 @@ def parse_constraints(text: str, names: Collection[str]) -> list[Constraint]:
     return constraints
 
 
-def _tokens(text: str, names: Collection[str]) -> Iterator[_Token]:
-    lengths = sorted({len(name) for name in names}, reverse=True)
+def _tokens(text: str, names: frozenset[str]) -> Iterator[_Token]:
     rest = text.strip()
     for _ in range(MAX_TOKENS + 1):
         if not rest:
             return
-        token = _name(rest, names, lengths) or _amount(rest, names) or _symbol(rest)
+        token = _name(rest, names) or _amount(rest, names) or _symbol(rest)
         if token is None:
             raise ValueError(_complaint(text.rstrip(), rest, names))
         yield token._replace(text=_SPELLINGS.get(token.text, token.text))
@@ -69,12 +69,20 @@ def _tokens(text: str, names: Collection[str]) -> Iterator[_Token]:
     raise ValueError(f"it has more names, numbers and operators than the limit of {MAX_TOKENS}.")
 
 
-def _name(rest: str, names: Collection[str], lengths: list[int]) -> _Token | None:
+def _name(rest: str, names: frozenset[str]) -> _Token | None:
     """The longest known name, so that `batch-size` wins over a subtraction."""
-    for length in lengths:
-        if (name := rest[:length]) in names and not re.match(r"\w[\w.]", rest[length - 1 : length + 1]):
-            return _Token(name, name)
-    return None
+    token, prefixes = None, _prefixes(names)
+    for length in range(1, len(rest) + 1):
+        if (start := rest[:length]) not in prefixes:
+            break
+        if start in names and not re.match(r"\w[\w.]", rest[length - 1 : length + 1]):
+            token = _Token(start, start)
+    return token
+
+
+@lru_cache(maxsize=1)
+def _prefixes(names: frozenset[str]) -> set[str]:
+    return {name[: index + 1] for name in names for index in range(len(name))}
 
 
 def _amount(rest: str, names: Collection[str]) -> _Token | None:

@@ -144,7 +144,9 @@ def _key_advice(key: str, keys: Mapping[str, Key]) -> str:
         return " Write a colon and a space after a key."
     if meant := next((ours for ours in keys if key in _OTHER_TOOLS_KEYS.get(ours, ())), None):
         return f" Did you mean '{meant}'?"
-    return did_you_mean(key[:100], keys) or f" The keys are {', '.join(keys)}."
+    if "\xa0" in key:
+        return " It holds a no-break space, as pasting from a page leaves. Type ordinary spaces."
+    return did_you_mean(key[:100], keys) or f" Check its indentation. The keys are {', '.join(keys)}."
 
 
 def _text(node: Node, name: str) -> Node:

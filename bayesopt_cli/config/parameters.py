@@ -32,6 +32,8 @@ def build_parameter(name: str, spec: dict[str, Any] | list[Node] | Node, parent:
             raise key.error(f"{name} has no values. {_FORMS}")
         if spec.is_plain and re.match(r"(min|max|type|values)[:=]", spec.text or ""):
             raise node.error(f"{name}: write a colon and a space after each key. {_FORMS}")
+        if spec.is_plain and re.search(r", |^[\w.]*\(.*\)$|^[0-9.]+\.\.[0-9.]+$", (spec.text or "")[:200]):
+            raise node.error(f"{name} would be the constant {spec.describe()}; if it is, put it in quotes. {_FORMS}")
         spec = {"value": spec}
     elif isinstance(spec, list):
         spec = {"values": spec}

@@ -13,24 +13,26 @@ def build_start(
     points: list[dict[str, Node]], space: Space, constraints: Sequence[Constraint], root: Node
 ) -> tuple[Point, ...]:
     start = []
+    fallback = space.complete({})
     if defaulted := [parameter.name for parameter in space.searched if parameter.default is not None]:
-        start.append(space.complete({}))
-        if broken := _broken(start[0], {}, space, constraints):
+        start.append(fallback)
+        if broken := _broken(fallback, {}, space, constraints):
             node = root["parameters"][min(broken.names.intersection(defaulted) or defaulted)]["default"]
             raise node.error(f"the defaults violate the constraint {shorten(broken.text)}. Change them or it.")
     for given, node in zip(points, root["start"].items or [root["start"]], strict=False):
-        start.append(_point(given, space, node))
+        start.append(_point(given, fallback, space, node))
         if broken := _broken(start[-1], given, space, constraints):
             raise node.error(f"this start point violates the constraint {shorten(broken.text)}. Change or remove it.")
     return tuple({tuple(point.items()): point for point in start}.values())
 
 
-def _point(given: dict[str, Node], space: Space, node: Node) -> Point:
+def _point(given: dict[str, Node], fallback: Point, space: Space, node: Node) -> Point:
     for name in given:
         if name not in space.parameters:
             hint = did_you_mean(name[:200], space.parameters)
             raise node.key(name).error(f"start names {shorten(name)}, which is not a parameter.{hint}")
-    point = space.complete({name: read_value(space.parameters[name], given[name], "the start value") for name in given})
+    values = {name: read_value(space.parameters[name], value, "the start value") for name, value in given.items()}
+    point = space.complete(fallback | values)
     for name in given:
         if name not in point:
             parents = " and ".join(space.parameters[name].when)

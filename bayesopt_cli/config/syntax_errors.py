@@ -25,6 +25,11 @@ def explain(error: yaml.YAMLError, text: str, parse: Callable[[str], object]) ->
 
     noticed = min(error.problem_mark.line, len(lines) - 1)
     began = min(error.context_mark.line, noticed) if error.context_mark else noticed
+    for index in range(max(began - 1, 0), noticed + 1):
+        if re.match(r"\s*(?:[\w./-]+:|-)?\xa0", lines[index][:LONGEST_LINE]):
+            return index + 1, "there is a no-break space here, as pasting from a page leaves. Type an ordinary space."
+        if lines[index].startswith("```"):
+            return index + 1, "``` is Markdown, not YAML. Remove the lines that begin with it."
     is_unclosed = bool(re.search("flow|quoted scalar|simple key", error.context or ""))
     for index in dict.fromkeys([began, noticed] if is_unclosed else [noticed]):
         for mended in _with_quotes(lines[index]):
