@@ -5,6 +5,7 @@
 import json
 import logging
 import threading
+import time
 import uuid
 from collections import Counter
 from collections.abc import Callable
@@ -32,6 +33,7 @@ except ImportError:
 
 TIMEOUT_SECONDS = 5
 PATIENCE_SECONDS = 15  # with a scheduler that is connected but silent
+FILE_SECONDS = 10
 POLL_SECONDS = 0.25
 
 
@@ -65,6 +67,8 @@ class DaskPool:
         if self._monitor.ident is None:  # not earlier, because the check of a worker needs the output folder
             self._look_at_workers()
             self._monitor.start()
+        if self._error and self._tasks:
+            return 0  # the trials on the other workers may finish first
         if self._error:
             raise BayesoptError(self._error)
         slots = sum(self._threads.values())
@@ -123,11 +127,10 @@ class DaskPool:
     def _settle(self, key: str, outcome: Outcome) -> None:
         with self._lock:
             task = self._tasks.pop(key, None)
-            if task and outcome.result.note == LOST:
-                self._threads = {worker: n for worker, n in self._threads.items() if worker != task.worker}
         if task:
             task.future.release()
-            self._report(task.job, outcome)
+            went_to_dead_worker = outcome.result.note == LOST and not remote.has_begun(task.job, key)
+            self._report(task.job, INTERRUPTED if went_to_dead_worker else outcome)
 
     def _keep_track(self) -> None:
         while not self._closed.wait(POLL_SECONDS):
@@ -195,11 +198,23 @@ class DaskPool:
 
 
 def _connect(scheduler: str) -> Client:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we report ourselves
+    logging.disable()  # Dask logs tracebacks for what we report ourselves
     try:
-        address = json.loads(Path(scheduler).read_bytes())["address"] if scheduler.startswith("/") else scheduler
+        address = _address_in(Path(scheduler)) if scheduler.startswith("/") else scheduler
         return Client(address, timeout=TIMEOUT_SECONDS, set_as_default=False, name="bayesopt")
     except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise BayesoptError(
             f"Cannot reach the Dask scheduler {scheduler}: {error}\nStart it, or correct `scheduler`."
         ) from None
+
+
+def _address_in(file: Path) -> str:
+    """A scheduler that was started a moment ago may not have written it yet. Dask itself would wait for ever."""
+    deadline = time.monotonic() + FILE_SECONDS
+    while True:
+        try:
+            return str(json.loads(file.read_bytes())["address"])
+        except (FileNotFoundError, ValueError):
+            if time.monotonic() > deadline:
+                raise
+        time.sleep(POLL_SECONDS)

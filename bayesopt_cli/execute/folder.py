@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 LOCK_POLL_SECONDS = 0.05
+SECTOR_BYTES = 512
 
 
 class TrialFolder:
@@ -48,6 +49,10 @@ class TrialFolder:
     def is_on_full_disk(self) -> bool:
         disk = os.fstatvfs(self.lock)
         return disk.f_blocks > 0 and disk.f_bavail == 0
+
+    def logs_may_be_cut(self) -> bool:
+        """A full disk cuts a file where a block ends."""
+        return any((size := log.stat().st_size) and size % SECTOR_BYTES == 0 for log in (self.stdout, self.stderr))
 
     def set_logs_aside(self) -> None:
         """Number the logs of the command's last run, so that stdout.log is always the latest."""

@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
 
     def after_shutdown(self, arrived: float | None) -> "Outcome":
         """A shutdown may signal a trial before it signals us, and a script may answer by exiting with 0."""
-        if arrived is None or arrived > self.doubt_until:
+        if arrived is None or arrived > self.doubt_until or self.result.status == Status.INTERRUPTED:
             return self
         return self._replace(result=without_metrics(Status.INTERRUPTED, "ended as a shutdown arrived"))
 

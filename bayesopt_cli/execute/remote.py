@@ -1,9 +1,9 @@
 """The part of a cluster's pool that runs on a Dask worker."""
 
-import os
 import threading
-import time
 from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
 
 from distributed import Worker, get_worker
 from distributed.core import Status as WorkerStatus
@@ -21,8 +21,10 @@ _controls: defaultdict[str, Control] = defaultdict(Control)  # by task; an inter
 
 
 def run_job(job: Job, key: str, output_topic: str | None) -> Outcome:
-    if not _is_first_try(job, key):
+    if has_begun(job, key):  # Dask runs a task again if a lost worker comes back at the same address
         return WORKER_LOST
+    _mark(job).parent.mkdir(parents=True, exist_ok=True)
+    _mark(job).write_text(key)
     worker, control, done = get_worker(), _controls[key], threading.Event()
 
     def send_output(trial_id: int, text: str) -> None:
@@ -34,7 +36,7 @@ def run_job(job: Job, key: str, output_topic: str | None) -> Outcome:
     finally:
         done.set()
         del _controls[key]
-    if worker.status in LEAVING and outcome.doubt_until > time.monotonic() - 1:
+    if worker.status in LEAVING:
         return WORKER_LOST  # what is ending the worker may have ended the command
     return outcome._replace(doubt_until=0.0)  # this machine's clock and shutdowns mean nothing to the run's
 
@@ -44,15 +46,14 @@ def interrupt(keys: list[str], force: bool) -> None:
         _controls[key].interrupt(force)
 
 
-def _is_first_try(job: Job, key: str) -> bool:
-    """Dask runs a task again if a lost worker comes back at the same address. Reruns are for the ledger to decide."""
-    folder = job.config.trial_dir(job.trial.id)
-    os.makedirs(folder, exist_ok=True)
-    mark = folder / ".task"
-    if mark.exists() and mark.read_text() == key:
-        return False
-    mark.write_text(key)
-    return True
+def has_begun(job: Job, key: str) -> bool:
+    with suppress(OSError):
+        return _mark(job).read_text() == key
+    return False
+
+
+def _mark(job: Job) -> Path:
+    return job.config.trial_dir(job.trial.id) / ".task"
 
 
 def _watch(worker: Worker, key: str, control: Control, done: threading.Event) -> None:

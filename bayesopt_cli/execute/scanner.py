@@ -45,7 +45,9 @@ def _by_name(name: str) -> re.Pattern[str]:
     """Matches in lower case, and starts with the bare name: that is what lets `re` skip ahead quickly."""
     word = re.escape(_lower(name))
     whole = rf"{word}(?<![\w/@]{word})(?<![\w-]-{word})(?<!\w\.{word})"
-    return re.compile(rf"""{whole}(?:\\?["']?[ \t]*+(?P<separator>[:=])[ \t]*+|[ \t]++)(?={VALUE_START})""")
+    separator = r"""\\?["']?[ \t]*+(?P<separator>[:=])[ \t]*+"""
+    only_spaces = rf"(?<!\S {word})[ \t]++"
+    return re.compile(rf"{whole}(?:{separator}|{only_spaces})(?={VALUE_START})")
 
 
 def _lower(text: str) -> str:

@@ -29,7 +29,7 @@ def run_trial(job: Job, control: Control, on_output: OnOutput | None = None) -> 
             if not folder.acquire(give_up=control.interrupted):
                 return INTERRUPTED
             outcome = _Runner(job, folder, control, on_output).run()
-            return _on_full_disk(job, outcome) if folder.is_on_full_disk() else outcome
+            return _on_full_disk(job, folder, outcome) if folder.is_on_full_disk() else outcome
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         return INTERRUPTED._replace(error=f"Trial {job.trial.id} cannot run: {place}{error.strerror or error}.")
@@ -192,8 +192,11 @@ def _average(results: Sequence[Result], config: Config) -> Result:
     return results[-1]._replace(metrics=means, sems=sems, seconds=seconds)
 
 
-def _on_full_disk(job: Job, outcome: Outcome) -> Outcome:
-    """A log that was cut short can still hold a number, only not the right one."""
+def _on_full_disk(job: Job, folder: TrialFolder, outcome: Outcome) -> Outcome:
+    """A failure is then not the trial's fault, and a file that was cut short can still hold a number: the wrong one."""
+    reads_files = any(rule.file for rule in job.config.metrics.values())
+    if outcome.result.status == Status.OK and not reads_files and not folder.logs_may_be_cut():
+        return outcome
     read = ", ".join(f"{name}={value}" for name, value in outcome.result.metrics.items())
     error = (
         f"The disk that holds {job.config.dir} is full. Free some space and run again: trial {job.trial.id} is rerun."

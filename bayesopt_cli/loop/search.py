@@ -9,12 +9,13 @@ from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import BayesoptError
 from bayesopt_cli.execute.curves import Steps, read_bar
 from bayesopt_cli.execute.job import CANNOT_RUN, LOST, Job, Outcome, without_metrics
-from bayesopt_cli.loop import units
 from bayesopt_cli.loop.failures import Failures
 from bayesopt_cli.loop.listener import Listener
+from bayesopt_cli.loop.units import refuse_remembered_mismatch, remember_units
 from bayesopt_cli.loop.workers import Workers
 from bayesopt_cli.study import Study
 from bayesopt_cli.trial import FAILURES, SECONDS_METRIC, Origin, Status, Trial
+from bayesopt_cli.units import mismatch
 
 LARGEST_BATCH = 8  # shares one fit and one write, and keeps no worker waiting for long
 
@@ -29,7 +30,7 @@ class Ending(NamedTuple):
 
 def run_search(config: Config, listener: Listener, *, retry_failed: bool = False, verbose: bool = False) -> Ending:
     """Raises BayesoptError if the search cannot go on; no trial is running by then."""
-    units.refuse_remembered_mismatch(config)
+    refuse_remembered_mismatch(config)
     study = Study(config, listener.message)
     with Workers(config, listener.message, listener.output if verbose else None) as workers, study.hold():
         if retry_failed:
@@ -46,6 +47,7 @@ class _Search:
         self._began = time.monotonic()
         self._failures = Failures(self._config.max_failures)
         self._error: BayesoptError | None = None  # raised once the running trials have ended
+        self._reason: ranking.Reason | None = None  # why there is no further trial to start
         self._needs_warm_up = not _is_timing(self._config)
 
     def run(self) -> Ending:
@@ -64,7 +66,7 @@ class _Search:
                 raise self._error
             if explanation := self._failures.explain():
                 raise BayesoptError(explanation)
-        reason: Reason = "signal" if self._workers.signal else self._study.stopped_by or "time"
+        reason: Reason = "signal" if self._workers.signal else self._reason or "time"
         return Ending(reason, self._study.trials(), self._workers.signal)
 
     def _clean_up(self) -> None:
@@ -96,16 +98,17 @@ class _Search:
         if not (count := min(self._workers.free(), LARGEST_BATCH)):
             if self._workers.running:
                 return True
-            self._study.stopped_by = ranking.finished(self._config, self._study.trials())  # a cluster with no worker
-            return self._study.stopped_by is None
+            self._reason = ranking.finished(self._config, self._study.trials())  # a cluster with no worker yet
+            return self._reason is None
         trials = self._study.ask(count, Status.RUNNING)
+        self._reason = self._study.stopped_by
         bar = self._bar() if trials else Steps()
         for trial in trials:
             if self._workers.signal:
                 self._study.tell(trial.id, without_metrics(Status.INTERRUPTED))
             else:
                 self._listener.trial_started(trial, self._workers.start(Job(self._config, trial, bar=bar)))
-        return len(trials) == count
+        return self._reason is None
 
     def _bar(self) -> Steps:
         if not self._config.early_stop:
@@ -137,9 +140,9 @@ class _Search:
                 self._listener.message(outcome.error)
             raise
         self._failures.note(trial, outcome)
-        if result.units and (problem := units.mismatch(self._config, result.units)):
+        if result.units and (problem := mismatch(self._config, result.units)):
             self._error = self._error or BayesoptError(f"{problem} Every result so far is kept.")
-            units.remember(self._config, result.units)
+            remember_units(self._config, result.units)
         self._listener.trial_finished(trial, self._study.trials())
         if trial.status in FAILURES and self._failures.count == 1:
             self._listener.first_failure(trial, outcome)

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import BayesoptError, InputError
 from bayesopt_cli.execute.job import Job, Outcome
-from bayesopt_cli.loop.units import mismatch
 from bayesopt_cli.loop.workers import Workers
 from bayesopt_cli.space import Point
 from bayesopt_cli.study.transitions import start
 from bayesopt_cli.trial import Status, Trial
+from bayesopt_cli.units import mismatch
 
 
 def try_point(config: Config, point: Point, notify: Callable[[str], None]) -> Outcome:

@@ -1,32 +1,18 @@
-"""A limit on a reading that has a unit needs one too: is `latency <= 20` in seconds or in milliseconds?"""
+"""Remembers that a reading had a unit which its limit lacked. The ledger has only numbers, and would not tell."""
 
 import json
 from collections.abc import Mapping
 from contextlib import suppress
 
 from bayesopt_cli.config.settings import Config
-from bayesopt_cli.constraint import Constraint, Term
 from bayesopt_cli.errors import InputError
 from bayesopt_cli.quantities import Unit
+from bayesopt_cli.units import mismatch
 
 UNITS_FILE = "units.json"
-EXAMPLES = {"seconds": "a duration, such as 20ms or 1.5s", "bytes": "a size, such as 20kB or 1.5GiB"}
 
 
-def mismatch(config: Config, units: Mapping[str, Unit]) -> str | None:
-    """What is wrong with the target or a constraint, given the units that the readings came with."""
-    name, target = config.objectives[0].name, config.target
-    if target and target.value and name in units and target.unit != units[name]:
-        return _message(config, "its target", name, units[name])
-    for constraint in config.metric_constraints:
-        for name in sorted(constraint.names & units.keys()):
-            if units[name] not in constraint.units and _needs_unit(constraint, units):
-                return _message(config, f"the limit in `{constraint.text}`", name, units[name])
-    return None
-
-
-def remember(config: Config, units: Mapping[str, Unit]) -> None:
-    """The ledger has only numbers. Without this, the next run would take the bare limit at its word."""
+def remember_units(config: Config, units: Mapping[str, Unit]) -> None:
     (config.dir / UNITS_FILE).write_text(json.dumps(units))
 
 
@@ -35,25 +21,3 @@ def refuse_remembered_mismatch(config: Config) -> None:
     with suppress(OSError, ValueError):
         if problem := mismatch(config, json.loads(path.read_bytes())):
             raise InputError(f"{problem} If the command no longer prints a unit, delete {path}.")
-
-
-def _message(config: Config, limit: str, name: str, unit: Unit) -> str:
-    return f"{config.path.name}: {name} is printed with a unit, so {limit} needs one. Write {EXAMPLES[unit]}."
-
-
-def _needs_unit(constraint: Constraint, units: Mapping[str, Unit]) -> bool:
-    """`p99 <= 2 * p50` and `p99 / p50 <= 2` need none."""
-    powers = {_power(side, units) for side in (constraint.left, constraint.right)} - {None}
-    return len(powers) > 1
-
-
-def _power(term: Term, units: Mapping[str, Unit]) -> int | None:
-    """The power of a unit that the term has; None if it could have any."""
-    if isinstance(term, str):
-        return 1 if term in units else None
-    if not isinstance(term, tuple):
-        return 0 if term else None
-    symbol, left, right = term[0], _power(term[1], units), _power(term[2], units)
-    if symbol in ("*", "/", "//") and (left or right):
-        return (left or 0) + (right or 0) * (1 if symbol == "*" else -1)
-    return right if left is None else left

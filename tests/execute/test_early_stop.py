@@ -1,9 +1,9 @@
 import math
 
 import pytest
+from execute.processes import configure, statuses
 
 from bayesopt_cli.execute.early_stop import bar_from, stopping_step
-from execute.processes import configure, statuses
 
 # Trial 4 is poor, and hangs unless it is stopped. Nothing flushes its output.
 TRAIN = """

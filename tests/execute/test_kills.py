@@ -7,7 +7,6 @@ import signal
 import time
 
 import pytest
-
 from execute.processes import configure, lines, living, wait_for
 
 KILLS = int(os.environ.get("KILLS", 12))

@@ -4,12 +4,12 @@ import re
 from contextlib import suppress
 
 import pytest
+from execute.processes import configure
 
 from bayesopt_cli.config.settings import MetricRule
 from bayesopt_cli.execute import logs
 from bayesopt_cli.execute.metrics import Source, read_metric
 from bayesopt_cli.execute.readings import Unreadable
-from execute.processes import configure
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@ import signal
 import time
 
 import pytest
-
 from execute.processes import column, configure, finish, lines, living, statuses, wait_for, wait_for_lines
 
 # Hangs until `resumed` exists, and answers SIGTERM as if it had finished.

@@ -3,7 +3,6 @@ import os
 import sys
 
 import pytest
-
 from execute.processes import column, configure, lines, living, statuses
 
 

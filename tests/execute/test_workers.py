@@ -1,5 +1,4 @@
 import pytest
-
 from execute.processes import column, configure, finish, lines, statuses, wait_for_lines
 
 

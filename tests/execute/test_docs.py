@@ -1,0 +1,81 @@
+import os
+import re
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from execute.processes import statuses
+
+from bayesopt_cli.config.settings import MetricRule
+from bayesopt_cli.execute.metrics import Source, read_metric
+from bayesopt_cli.execute.readings import Unreadable
+
+DOCS = Path(__file__).parents[2] / "docs"
+TRAIN = """
+import sys
+options = dict(zip(sys.argv[1::2], sys.argv[2::2]))
+for epoch in range(1, 6):
+    print("val_loss:", 1 / epoch + float(options["--lr"]))
+print("took 12 ms a step")
+if "--out" in options:
+    print('{"accuracy": 0.9}', file=open(options["--out"] + "/metrics.json", "w"))
+"""
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.fixture
+def example(project):
+    project.write("train.py", TRAIN)
+    project.write("server.py", "import sys, time; open(sys.argv[4], 'w'); time.sleep(600)")
+    project.write(
+        "client.py", "import os, sys, time\nwhile not os.path.exists(sys.argv[2]): time.sleep(0.01)\nprint(1)"
+    )
+    project.write("bin/srun", '#!/bin/sh\nshift 4; exec "$@"').chmod(0o755)
+    project.env["PATH"] = f"{project.folder / 'bin'}:{project.env['PATH']}"
+    project.env.pop("CUDA_VISIBLE_DEVICES", None)
+    return project
+
+
+def test_the_table_of_readings(tmp_path):
+    rows = re.findall(r"^\| `(.*?)` \| (fails|-?[\d.]+)", (DOCS / "metrics.md").read_text(encoding="utf-8"), re.M)
+    assert len(rows) > 10
+    for output, expected in rows:
+        (tmp_path / "log").write_text(output, encoding="utf-8")
+        try:
+            found = read_metric("loss", MetricRule(), [Source(tmp_path / "log")], is_only_metric=True)[0].value
+        except Unreadable:
+            found = "fails"
+        assert found == (expected if expected == "fails" else float(expected))
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        pytest.param(config, id=f"{page}-{number}")
+        for page in ("metrics.md", "running.md", "parallel.md")
+        for number, config in enumerate(blocks(page, "yaml"))
+    ],
+)
+def test_the_configs_run(example, config):
+    example.config(f"{config}method: random")
+    example.call("run")
+    assert set(statuses(example)) <= {"ok", "stopped"}
+
+
+@pytest.mark.parametrize(
+    ("script", "count"), list(zip(blocks("parallel.md", "sh"), (8, 1), strict=True)), ids=["dask", "array"]
+)
+def test_the_scripts_run(example, script, count):
+    example.config(blocks("parallel.md", "yaml")[0] + "method: random")
+    shell = subprocess.Popen(["sh", "-c", script], cwd=example.folder, env=example.env, start_new_session=True)
+    try:
+        shell.wait(timeout=100)
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(shell.pid, signal.SIGKILL)
+    assert statuses(example) == ["ok"] * count
