@@ -9,14 +9,22 @@ from bayesopt_cli.study import Study
 @click.command()
 @with_config
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="The best N trials, best first.")
+@click.option("--predicted", is_flag=True, help="Judge by the model's mean, which a lucky reading does not fool.")
 @format_option
-def command(config: Config, top: int | None, output_format: str) -> None:
+def command(config: Config, top: int | None, predicted: bool, output_format: str) -> None:
     """Print the best feasible trial, or the Pareto set if there are several objectives. Exits with 1 if there is none.
 
     \b
     Example:
       bayesopt best search.yaml
       bayesopt best search.yaml --top 5
+      bayesopt best search.yaml --predicted
       bayesopt best search.yaml --format '{trial.args}'
     """
-    print_best(config, Study(config, notify).trials(), output_format, top)
+    trials = Study(config, notify).trials()
+    if predicted:
+        from bayesopt_cli.show.picks import print_predicted  # scripts do not pay for it
+
+        print_predicted(config, trials, output_format, top)
+    else:
+        print_best(config, trials, output_format, top)

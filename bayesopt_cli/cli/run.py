@@ -8,6 +8,7 @@ from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import BayesoptError
 from bayesopt_cli.loop.search import run_search
 from bayesopt_cli.show.best import print_best
+from bayesopt_cli.show.picks import print_second_opinion
 from bayesopt_cli.show.progress import Plain, Quiet
 from bayesopt_cli.show.standing import ending_line
 from bayesopt_cli.show.terminal import can_redraw, discard
@@ -43,6 +44,8 @@ def command(config: Config, retry_failed: bool, quiet: bool, verbose: bool, outp
         discard(sys.stdout)  # the terminal may have hung up
         sys.exit(128 + ending.signal)
     print_best(config, ending.trials, output_format)
+    if output_format == "table":
+        print_second_opinion(config, ending.trials)
 
 
 def _listener(config: Config, quiet: bool) -> Quiet:

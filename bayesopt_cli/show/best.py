@@ -13,10 +13,7 @@ from bayesopt_cli.trial import Status, Trial
 
 
 def print_best(config: Config, trials: Sequence[Trial], output_format: str, top: int | None = None) -> None:
-    """The best trial, the Pareto set or the `top` few. Raises BayesoptError if no trial is feasible."""
-    chosen = ranking.best(config, trials) if top is None else ranking.ranked(config, trials)[:top]
-    if not chosen:
-        raise BayesoptError(_why_none(config, trials))
+    chosen = observed_best(config, trials, top)
     if output_format == "table":
         from bayesopt_cli.show.summary import summary  # scripts do not pay for what only people need
 
@@ -24,6 +21,14 @@ def print_best(config: Config, trials: Sequence[Trial], output_format: str, top:
         print_lines(summary(config, title, chosen, trials, width_of(sys.stdout)))
     else:
         print_trials(config, chosen, output_format)
+
+
+def observed_best(config: Config, trials: Sequence[Trial], top: int | None = None) -> list[Trial]:
+    """The best trial, the Pareto set or the `top` few. Raises BayesoptError if no trial is feasible."""
+    chosen = ranking.best(config, trials) if top is None else ranking.ranked(config, trials)[:top]
+    if not chosen:
+        raise BayesoptError(_why_none(config, trials))
+    return chosen
 
 
 def _why_none(config: Config, trials: Sequence[Trial]) -> str:

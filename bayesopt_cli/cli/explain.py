@@ -1,0 +1,33 @@
+import sys
+
+import click
+
+from bayesopt_cli.cli.options import format_choice, notify, with_config
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.show.explanation import explanation_csv, explanation_data, explanation_lines
+from bayesopt_cli.show.formats import print_exactly, print_json
+from bayesopt_cli.show.terminal import print_lines, width_of
+from bayesopt_cli.study import Study
+
+
+@click.command()
+@with_config
+@format_choice("table", "json", "csv")
+def command(config: Config, output_format: str) -> None:
+    """Say which parameters matter, how noisy the results are, how well the model predicts, and what to do next.
+
+    \b
+    Example:
+      bayesopt explain search.yaml
+      bayesopt explain search.yaml --format json
+    """
+    from bayesopt_cli.search.insight.explanation import explain  # numpy is slow to import
+    from bayesopt_cli.search.insight.model import Model
+
+    explanation = explain(Model(config, Study(config, notify).trials()))
+    if output_format == "json":
+        print_json([explanation_data(config, explanation)])
+    elif output_format == "csv":
+        print_exactly(explanation_csv(explanation))
+    else:
+        print_lines(explanation_lines(config, explanation, width_of(sys.stdout)))

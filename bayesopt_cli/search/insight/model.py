@@ -1,0 +1,85 @@
+"""The model that the search would use for its next trial."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtr
+
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.errors import BayesoptError
+from bayesopt_cli.ranking import awaits_rerun
+from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.search.encoding import Encoding
+from bayesopt_cli.search.history import HistoryReader
+from bayesopt_cli.search.insight.belief import Belief, Normal, normal
+from bayesopt_cli.search.region import Region
+from bayesopt_cli.search.surrogate import Modeller, Surrogate
+from bayesopt_cli.trial import FAILURES, FINISHED, Trial
+
+MODELLED_POINTS = 1000  # more than a proposal can afford, under the same hyperparameters
+MOST_CONTENDERS = 1000
+
+
+class Model:
+    """Fitted when first needed. Trials that have not finished play no part."""
+
+    def __init__(self, config: Config, trials: Sequence[Trial]) -> None:
+        self.config = config
+        self.encoding = Encoding(config.space)
+        self.region = Region(self.encoding, config.parameter_constraints)
+        self.modeller = Modeller(config, self.encoding)
+        by_id = {trial.id: trial for trial in trials if trial.status in FINISHED and not awaits_rerun(trial)}
+        self.history = HistoryReader(config, self.region).read(list(by_id.values()))
+        self.trials = [by_id[trial_id] for trial_id in self.history.ids.tolist()]  # one for each row of the history
+        self.failures = [trial for trial in trials if trial.status in FAILURES]
+        self.results = int(self.history.ok.sum())
+        self.active = self.encoding.active(self.history.x)
+
+    @cached_property
+    def beliefs(self) -> list[Belief]:
+        if not self.encoding.dims:
+            raise BayesoptError("Every parameter is a constant, so there is nothing to predict.")
+        if not self.results:
+            raise BayesoptError("No trial has a result yet, so there is nothing to predict from. `run` or `add` some.")
+        return [
+            Belief(
+                objective,
+                self.modeller.objective(self.history, index, MODELLED_POINTS),
+                self.config.model.plain,
+                self.history.x[self.leaders(index, MOST_CONTENDERS)],
+            )
+            for index, objective in enumerate(self.config.objectives)
+        ]
+
+    def ranking(self, index: int) -> Array:
+        """The rows that have a result, best first by one objective; those that could not be `best` come last."""
+        history = self.history
+        order = np.lexsort((history.values[:, index], ~history.inside, ~history.feasible))
+        return np.asarray(order[history.ok[order]])
+
+    def leaders(self, index: int, count: int) -> Array:
+        """The first rows of that ranking that could be `best`."""
+        rows = self.ranking(index)[:count]
+        return np.asarray(rows[self.history.feasible[rows]])
+
+    def improvement(self, index: int, x: Array, normals: Sequence[Normal]) -> Array:
+        """EI of one objective at `x`, where its belief is `normals`. Only a feasible result improves anything."""
+        return np.asarray(self.beliefs[index].improvement(normals) * self.feasibility(x))
+
+    def feasibility(self, x: Array) -> Array:
+        """The probability of meeting every constraint on metrics."""
+        probability = np.ones(len(x))
+        for fits in self._constraints:
+            limits = [(fit.warp.apply(np.zeros(1)), *normal(fit.process, x)) for fit in fits]
+            probability *= np.mean([ndtr((limit - mean) / sd) for limit, mean, sd in limits], axis=0)
+        return probability
+
+    def rng(self) -> np.random.Generator:
+        """The same history always gives the same answer."""
+        return np.random.default_rng([abs(self.config.seed), self.results])
+
+    @cached_property
+    def _constraints(self) -> list[Surrogate]:
+        indices = range(len(self.config.metric_constraints))
+        return [fits for index in indices if (fits := self.modeller.constraint(self.history, index))]

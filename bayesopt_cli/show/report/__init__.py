@@ -1,0 +1,1 @@
+"""The HTML report: plotly figures as plain dicts, in a jinja2 template."""

@@ -1,0 +1,146 @@
+"""What goes on the page."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.resources import files
+from itertools import combinations
+from typing import Any
+
+import jinja2
+
+from bayesopt_cli import __version__, ranking
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.placeholders.parse import known_names, placeholders
+from bayesopt_cli.search.insight.findings import Description, Explanation, Landscape
+from bayesopt_cli.show.advice import sentence
+from bayesopt_cli.show.explanation import length_scale, model_facts, percent
+from bayesopt_cli.show.figures import duration, reading
+from bayesopt_cli.show.report import model, progress
+from bayesopt_cli.show.report.parallel import MOST_AXES, parallel_coordinates
+from bayesopt_cli.show.report.plots import Gauge, Json, Scale
+from bayesopt_cli.show.report.schedule import schedule
+from bayesopt_cli.show.report.table import trial_rows
+from bayesopt_cli.show.space import goal
+from bayesopt_cli.show.summary import command_lines, defaults_trial, gain
+from bayesopt_cli.show.trials import metric_names
+from bayesopt_cli.trial import FINISHED, Status, Trial
+
+Page = dict[str, Any]  # the template's variables
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "template"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+def render(page: Page, live: bool) -> str:
+    plotly = files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8")
+    return _TEMPLATES.get_template("page.html").render(page, live=live, plotly=plotly)
+
+
+def page(config: Config, trials: Sequence[Trial], explanation: Explanation, views: Mapping[str, Landscape]) -> Page:
+    kept = [trial for trial in trials if trial.status != Status.REMOVED]
+    ranked, best, spans = ranking.ranked(config, kept), ranking.best(config, kept), schedule(kept)
+    eligible, defaults = {trial.id for trial in ranked}, defaults_trial(config, kept)
+    gauges = [Gauge.of(each, progress.readings(kept, each)) for each in config.objectives]
+    counts = Counter(trial.status for trial in kept)
+    order = explanation.importance or dict.fromkeys(parameter.name for parameter in config.space.searched)
+    headings, rows = trial_rows(config, trials)
+    return {
+        "name": config.path.name,
+        "goal": goal(config),
+        "limits": [constraint.text for constraint in config.metric_constraints],
+        "counts": [(status, counts[status]) for status in Status if counts[status]],
+        "elapsed": duration(max(span.end for span in spans)) if spans else "",
+        "written": f"bayesopt {__version__}, {datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        "answers": [_answer(config, trial, defaults) | {"best_in": names} for trial, names in _champions(config, best)],
+        "best": {trial.id for trial in best},
+        "advice": list(map(sentence, explanation.advice)),
+        "progress": [
+            {
+                "objective": gauge.objective.name,
+                "by_trial": progress.by_trial(gauge, kept, eligible),
+                "by_time": progress.by_time(gauge, spans, eligible) if spans else None,
+            }
+            for gauge in (gauges if counts.keys() & FINISHED else ())
+        ],
+        "fronts": [
+            progress.pareto_front(*pair, kept, eligible, best, joined=len(gauges) == 2)
+            for pair in combinations(gauges if counts[Status.OK] else (), 2)
+        ],
+        "models": [
+            _model(config, kept, gauge, explanation.descriptions[name], views[name])
+            for gauge in gauges
+            if (name := gauge.objective.name) in views
+        ],
+        "parallel": parallel_coordinates([config.space.parameters[name] for name in order], gauges, ranked, len(best))
+        if len(ranked) > 1 and order
+        else None,
+        "parallel_axes": min(len(order), MOST_AXES),
+        "searched": len(order),
+        "timeline": progress.timeline(spans) if spans else None,
+        "headings": headings,
+        "rows": list(zip(trials, rows, strict=True)),
+    }
+
+
+def _champions(config: Config, best: Sequence[Trial]) -> list[tuple[Trial, list[str]]]:
+    """The best trial, or the ends of a Pareto set, each with the objectives in which it is best."""
+    champions: dict[int, tuple[Trial, list[str]]] = {}
+    for name, sign in config.objectives if best else ():
+        costs = [sign * (trial.value(name) or 0) for trial in best]
+        trial = best[costs.index(min(costs))]
+        champions.setdefault(trial.id, (trial, []))[1].append(name)
+    return list(champions.values())
+
+
+def _answer(config: Config, trial: Trial, defaults: Trial | None) -> Json:
+    gains = {objective.name: gain(objective, trial, defaults) for objective in config.objectives}
+    # The page gets mailed, and a variable that no parameter reaches may well be a token.
+    names = known_names(config.space.parameters)
+    tuned = dataclasses.replace(config, env={k: v for k, v in config.env.items() if placeholders(v, names)})
+    return {
+        "id": trial.id,
+        "objectives": [
+            (name, reading(trial, name), verdict, reading(defaults, name) if defaults and defaults is not trial else "")
+            for name, verdict in gains.items()
+        ],
+        "metrics": [
+            (name, text) for name in metric_names(config) if name not in gains and (text := reading(trial, name))
+        ],
+        "parameters": list(trial.point.items()),
+        "command": "\n".join(command_lines(tuned, trial)),
+    }
+
+
+def _model(config: Config, trials: Sequence[Trial], gauge: Gauge, description: Description, view: Landscape) -> Json:
+    parameters, by_id = config.space.parameters, {trial.id: trial for trial in trials}
+    shares = description.importance
+    along = model.slice_gauge(gauge, view.slices)
+    return {
+        "objective": gauge.objective.name,
+        "importance": [
+            (name, share, percent(share), length_scale(parameters[name], description.length_scales[name]))
+            for name, share in shares.items()
+        ],
+        "facts": model_facts(config, description),
+        "slices": [
+            {
+                "parameter": cut.parameter,
+                "share": percent(shares[cut.parameter]),
+                "through": cut.through,
+                "shown": len(cut.values),
+                "of": len(Scale(parameters[cut.parameter]).choices),
+                "plot": model.slice_plot(parameters[cut.parameter], cut, along, by_id),
+            }
+            for cut in view.slices
+        ],
+        "surface": view.surface and model.surface_plot(config.space, view.surface, gauge, by_id),
+        "accuracy": model.accuracy_plot(description.accuracy, gauge),
+    }

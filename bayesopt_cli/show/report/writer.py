@@ -1,0 +1,62 @@
+"""Writing the report, once or whenever the ledger changes."""
+
+import time
+import webbrowser
+from pathlib import Path
+
+from bayesopt_cli.errors import BayesoptError
+from bayesopt_cli.ledger.files import replacing
+from bayesopt_cli.search.insight.explanation import explain
+from bayesopt_cli.search.insight.landscape import landscapes
+from bayesopt_cli.search.insight.model import Model
+from bayesopt_cli.show.report.page import Page, page, render
+from bayesopt_cli.show.terminal import notify
+from bayesopt_cli.study import Study
+from bayesopt_cli.trial import Trial
+
+POLL_SECONDS = 1.0
+REST = 4  # times as long as the last report took: the cores belong to the trials
+
+
+class ReportWriter:
+    def __init__(self, study: Study, path: Path) -> None:
+        self._study = study
+        self._path = path
+        self._shown: list[Trial] | None = None
+        self._page: Page = {}
+
+    def refresh(self, live: bool) -> None:
+        """Write the report if the trials have changed. A `live` page reloads itself."""
+        config, trials = self._study.config, self._study.trials()
+        if trials != self._shown:
+            model = Model(config, trials)
+            explanation = explain(model)
+            self._page = page(config, trials, explanation, landscapes(model, explanation))
+            self._write(live)
+            self._shown = trials
+
+    def watch(self) -> None:
+        """Until Ctrl-C, which leaves a page that stands still."""
+        pause, last_problem = POLL_SECONDS, ""
+        try:
+            while True:
+                time.sleep(pause)
+                began, problem = time.process_time(), ""
+                try:
+                    self.refresh(live=True)
+                except (BayesoptError, OSError) as error:  # someone may be halfway through editing the ledger
+                    problem = f"The report stays as it is for now: {error}"
+                if problem and problem != last_problem:
+                    notify(problem)
+                pause, last_problem = max(POLL_SECONDS, REST * (time.process_time() - began)), problem
+        finally:
+            self._write(live=False)
+
+    def open(self) -> None:
+        if not webbrowser.open(self._path.as_uri()):
+            notify("Found no browser to open it in. Copy the file to a machine that has one.")
+
+    def _write(self, live: bool) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(self._path, render(self._page, live).encode(errors="backslashreplace")):
+            pass

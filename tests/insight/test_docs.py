@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import pytest
+from pages import follow
+
+from bayesopt_cli.show.advice import KINDS
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.mark.parametrize("name", ["insight.md", "tutorial.md"])
+def test_the_examples_run(project, name):
+    follow(project, (DOCS / name).read_text(encoding="utf-8"))
+    assert list(project.folder.glob("*.bayesopt/ledger.csv"))
+
+
+def test_every_kind_of_advice_is_described():
+    page = (DOCS / "insight.md").read_text(encoding="utf-8")
+    assert [kind for kind in KINDS.values() if f"`{kind}`" not in page] == []
