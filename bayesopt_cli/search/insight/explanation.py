@@ -20,7 +20,7 @@ def explain(model: Model) -> Explanation:
     can_grow = every_point is None or len(history.tried) < len(every_point)
     advice: list[Advice] = [TooFew(model.results, needed)] if model.results < needed and can_grow else []
     if model.failures and not model.results:
-        advice.append(AllFailed(len(model.failures), model.failures[-1].note))
+        advice.insert(0, AllFailed(len(model.failures), model.failures[-1].note))
     descriptions = {}
     with one_thread():
         if model.results >= FEWEST_TO_DESCRIBE and model.encoding.dims:

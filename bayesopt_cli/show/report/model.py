@@ -35,10 +35,11 @@ WIDEST_RATIO = 300  # of a slice's logarithmic axis; where the best is nearer to
 
 
 def slice_gauge(gauge: Gauge, slices: Sequence[Slice]) -> Gauge:
-    """One axis for all slices, so that their steepness compares: from the best result to the worst median."""
+    """One axis for all slices, so that their steepness compares: from the best result to past the worst median."""
     sign = gauge.objective.sign
     costs = [sign * estimate.median for cut in slices for estimate in cut.estimates]
-    best, worst = min(sign * gauge.best, *costs), min(sign * gauge.worst, max(costs))
+    best = min(sign * gauge.best, *costs)
+    worst = min(sign * gauge.worst, best + 1.5 * (max(costs) - best))
     if gauge.is_log and 0 < LOG_RATIO * best < worst < WIDEST_RATIO * best:
         return gauge._replace(best=best, worst=worst)
     worst = max(worst, best + 0.1 * (sign * gauge.worst - best))

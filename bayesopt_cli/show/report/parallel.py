@@ -64,6 +64,7 @@ def parallel_coordinates(
             for x, some in enumerate(ticks)
             for y, text in some
         ],
+        legend={"x": 0, "xanchor": "left"},
         meta={"stride": len(names) + 1},  # for page.js, to light up the line under the pointer
     )
 

@@ -100,4 +100,5 @@ def _best_so_far(gauge: Gauge, moments: Sequence[tuple[float, Trial]], eligible:
         *strip,
     ]
     values = gauge.axis() | {"domain": [0, 0.92 if any(trace["x"] for trace in strip) else 1]}
-    return plot(traces, xaxis=axis, yaxis=values, yaxis2={"domain": [0.93, 1], "visible": False, "fixedrange": True})
+    top = {"domain": [0.93 if done else 0, 1], "visible": False, "fixedrange": True}
+    return plot(traces, 320 if done else 130, xaxis=axis, yaxis=values, yaxis2=top)
