@@ -22,7 +22,9 @@ class Encoding:
         self.ordered = sum(not axis.is_label for axis in self.axes)
         self.discrete = [column for column, axis in enumerate(self.axes) if axis.size is not None]
         self.filler = np.array([NO_LABEL if axis.is_label else 0.5 for axis in self.axes])
-        self.conditional = any(parameter.when for parameter in space.parameters.values())
+        parents = {parent for parameter in space.parameters.values() for parent in parameter.when}
+        self.conditional = bool(parents)
+        self.is_parent = np.array([name in parents for name in self.columns], dtype=bool)
         self._label_counts = np.array([axis.size for axis in self.axes[self.ordered :]], dtype=float)
         self._conditions = {
             parameter.name: {

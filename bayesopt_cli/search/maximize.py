@@ -4,6 +4,7 @@ import numpy as np
 
 from bayesopt_cli.config.settings import AcquisitionSettings
 from bayesopt_cli.search.arrays import Array, Score
+from bayesopt_cli.search.ascent import ascend
 from bayesopt_cli.search.encoding import Encoding, row_keys
 from bayesopt_cli.search.region import Region
 
@@ -11,8 +12,6 @@ GLOBAL_CANDIDATES = 128
 LOCAL_CANDIDATES = 128
 LEADERS = 5
 MULTISTARTS = 12
-ITERATIONS = 15
-CONVERGED = 2e-3  # in log EI
 CLIMBERS = 4
 CLIMBS = 5
 NEIGHBOURS_PER_COLUMN = 32
@@ -38,9 +37,7 @@ def best_points(
     near = pool.add(region.settle(_around(leaders, encoding, rng)))
     if encoding.ordered:
         starts = np.concatenate([near[: count // 2], far[: count - min(count // 2, len(near))]])
-        iterations = ITERATIONS if settings.iterations is None else settings.iterations
-        peaks = ascend(score, starts, region, iterations)
-        pool.add(region.settle(peaks))
+        pool.add(region.settle(ascend(score, starts, region, settings.iterations)))
     if encoding.discrete:
         # A leader's neighbours too: on a grid the peak beside it is often the leader itself, which is not in the pool.
         climbers = np.concatenate([pool.ranked()[:CLIMBERS], leaders[:1]])
@@ -51,46 +48,6 @@ def best_points(
                 break
             climbers = found[: CLIMBERS // 2]
     return pool.ranked()
-
-
-def ascend(score: Score, starts: Array, region: Region, iterations: int) -> Array:
-    """Projected gradient ascent from all starts as one array, each with its own Barzilai-Borwein step length.
-
-    Grids count as continuous here; labels and inactive parameters stay as they are.
-    """
-    if not len(starts):
-        return starts
-    encoding = region.encoding
-    ordered = encoding.ordered
-    movable = encoding.active(starts)[:, :ordered]
-    for name in {parent for parameter in encoding.space.parameters.values() for parent in parameter.when}:
-        movable &= np.arange(ordered) != encoding.columns.get(name)
-
-    def evaluate(x: Array) -> tuple[Array, Array]:
-        value, gradient = score(x, True)
-        return value, gradient * movable
-
-    x = starts.copy()
-    value, gradient = evaluate(x)
-    rate = 0.03 / (np.sqrt(np.einsum("ij,ij->i", gradient, gradient)) + 1e-12)
-    for _ in range(iterations):
-        moved = x.copy()
-        np.minimum(np.maximum(x[:, :ordered] + rate[:, None] * gradient, 0), 1, out=moved[:, :ordered])
-        if region.constraints:
-            moved = region.pull_inside(moved, movable)
-        new_value, new_gradient = evaluate(moved)
-        step = (moved - x)[:, :ordered]
-        curvature = np.einsum("ij,ij->i", step, gradient - new_gradient)
-        secant = np.einsum("ij,ij->i", step, step) / np.maximum(curvature, 1e-100)
-        better = new_value > value
-        rate = np.minimum(secant, rate * np.where(better, 5.0, 0.4))
-        settled = abs(new_value - value).max() < CONVERGED
-        x = np.where(better[:, None], moved, x)
-        gradient = np.where(better[:, None], new_gradient, gradient)
-        value = np.maximum(new_value, value)
-        if settled:
-            break
-    return x
 
 
 class _Pool:
@@ -127,7 +84,7 @@ def _around(leaders: Array, encoding: Encoding, rng: np.random.Generator) -> Arr
     picks = np.minimum(rng.exponential(LEADERS / 2, LOCAL_CANDIDATES).astype(int), len(leaders) - 1)
     rows = leaders[picks]
     ordered = encoding.ordered
-    radii = 0.4 * 0.02 ** rng.random((len(rows), 1))
+    radii = 0.4 * 1e-4 ** rng.random((len(rows), 1)) ** 2  # a few very near: a peak at a constraint is narrow
     moves = radii * rng.standard_normal((len(rows), ordered))
     rows[:, :ordered] = np.clip(rows[:, :ordered] + moves, 0, 1)
     redrawn = rng.random(rows.shape) < 0.7 / encoding.dims
