@@ -10,7 +10,7 @@ import pytest
 
 from bayesopt_cli import ranking
 from bayesopt_cli.errors import BayesoptError, InputError
-from bayesopt_cli.study import ABANDONED
+from bayesopt_cli.study.transitions import ABANDONED
 from bayesopt_cli.trial import Result, Status
 
 LOOP = """
