@@ -1,11 +1,12 @@
 """Runs one of a trial's commands: in its environment, into its logs, within its time."""
 
+import shutil
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from bayesopt_cli.config.settings import Command
 from bayesopt_cli.execute.control import Control
@@ -36,10 +37,9 @@ def run_step(step: Step, job: Job, folder: TrialFolder, control: Control) -> Ite
     logs = [folder.stdout, folder.stderr] if step.role == "command" else [folder.path / f"{step.role}.log"]
     argv, env = fill_command(step.command, step.filling), trial_environment(job, step.filling)
     with ExitStack() as stack:
-        with ExitStack() as opened:
-            files = [opened.enter_context(log.open("ab", buffering=0)) for log in logs]
-            offsets = {log: file.tell() for log, file in zip(logs, files, strict=True)}
-            process = Process(argv, job.config.path.parent, env, files[0], files[-1], folder.lock)
+        files = [stack.enter_context(_open_log(log)) for log in logs]
+        offsets = {log: file.tell() for log, file in zip(logs, files, strict=True)}
+        process = Process(argv, job.config.path.parent, env, files[0], files[-1], folder.lock)
         stack.callback(control.release, process)
         stack.callback(process.close)
         control.adopt(process, spared=step.role == "teardown")
@@ -59,6 +59,18 @@ def run_step(step: Step, job: Job, folder: TrialFolder, control: Control) -> Ite
             "\n".join(filter(None, (tail(log, offset) for log, offset in offsets.items()))),
             doubt_until=process.ended + _doubt(seconds, code, process.ended_by_us),
         )
+
+
+@contextmanager
+def _open_log(path: Path) -> Iterator[BinaryIO]:
+    """Some scripts empty their output folder when they start. The log is then put back from the open file."""
+    with path.open("a+b", buffering=0) as file:
+        yield file
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file.seek(0)
+            with path.open("wb") as copy:
+                shutil.copyfileobj(file, copy)
 
 
 def _describe(code: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 LEADERS = 3  # one alone may have been lucky
-PACE = 0.4  # a slow starter may need about 2.5 times the leaders' steps
+PACE = 0.6  # a trial has to keep up only with where the leaders were at this share of its steps
 FIRST_SHARE = 0.05  # of the steps; before that, a curve says too little
 LAST_SHARE = 0.8  # after that, stopping would give up a result and save little
 

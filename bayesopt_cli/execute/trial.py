@@ -137,7 +137,7 @@ class _Runner:
             try:
                 sources = [files[name].new_part()] if name in files else logs
                 readings[name], lines[name] = read_metric(name, rule, sources, len(self._config.metrics) == 1)
-            except (Unreadable, FileNotFoundError) as error:
+            except Unreadable as error:
                 return outcome._replace(result=outcome.result._replace(status=Status.FAILED, note=f"{name}: {error}"))
         return outcome._replace(result=_with_readings(outcome.result, readings), lines=lines)
 

@@ -1,5 +1,6 @@
 """`run`: ask for trials while workers are free, and record each result as it comes."""
 
+import math
 import time
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -94,8 +95,8 @@ class _Search:
         return not (is_late or self._workers.signal or self._error or self._failures.explain())
 
     def _start_batch(self) -> bool:
-        """Whether there may be more trials to start."""
-        if not (count := min(self._workers.free(), LARGEST_BATCH)):
+        """Whether there may be more to start. A third of the free workers go first, not waiting for the rest."""
+        if not (count := min(math.ceil(self._workers.free() / 3), LARGEST_BATCH)):
             if self._workers.running:
                 return True
             self._reason = ranking.finished(self._config, self._study.trials())  # a cluster with no worker yet
@@ -157,7 +158,7 @@ class _Search:
                 self._listener.message(str(error))
 
     def _excuse_failures(self) -> None:
-        if ids := self._failures.to_rerun(self._study.trials()):
+        if self._failures.count and (ids := self._failures.to_rerun(self._study.trials())):
             self._study.excuse(ids)
 
 

@@ -131,6 +131,12 @@ def test_a_child_that_holds_the_output_is_ended_not_awaited(project):
     assert not living(lines(project, "pids"))
 
 
+def test_a_script_may_delete_its_folder(project):
+    configure(project, "rm -r {trial.dir}; echo loss: 1", repeats=2, teardown="true")
+    project.call("run")
+    assert statuses(project) == ["ok"]
+
+
 def test_memory_does_not_grow_with_output(project):
     def peak_memory(megabytes):
         configure(project, f"echo loss: 1; head -c {megabytes}000000 /dev/zero", dir=f"out{megabytes}")
