@@ -23,7 +23,7 @@ from bayesopt_cli.search.surrogate import Modeller, Surrogate
 
 PRIOR_STRENGTH = 5.0  # the prior's power is this over the number of results
 FRONT_POINTS = {2: 400, 3: 150, 4: 60}  # by number of objectives; the boxes grow faster than the front
-REFERENCE_MARGIN = 0.1
+REFERENCE_MARGIN = 0.2  # standard deviations of the results
 
 
 def build_acquisition(config: Config, encoding: Encoding, modeller: Modeller, history: History) -> tuple[Score, Array]:
@@ -101,8 +101,8 @@ def _single_gain(process: GaussianProcess, best: float) -> Score:
 
 def _joint_gain(processes: Sequence[GaussianProcess], values: Array) -> Score:
     front = values[undominated(values)]
-    worst = front.max(axis=0)
-    reference = worst + REFERENCE_MARGIN * np.maximum(worst - front.min(axis=0), 1.0)
+    # Beyond the worst result, not only the front's own ends: a front found so far may be a local one.
+    reference = np.maximum(front.max(axis=0), [process.y.max() for process in processes]) + REFERENCE_MARGIN
     kept = np.linspace(0, len(front) - 1, min(len(front), FRONT_POINTS[len(processes)])).astype(int)
     frontier = Frontier(front[kept], reference)
 

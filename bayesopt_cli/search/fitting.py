@@ -1,37 +1,61 @@
 """Choosing hyperparameters: the posterior's mode, or draws from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.optimize import fmin_l_bfgs_b
 
 from bayesopt_cli.search.arrays import Array
-from bayesopt_cli.search.hyperparameters import LIMIT, Posterior
+from bayesopt_cli.search.hyperparameters import LIMIT, Fit, Posterior
 
 EVALUATIONS = 40
 TOLERANCE = 1e-3  # relative, on the log density
-RESTARTS = 0
+RESTARTS = 1
+RESTART_FROM = 60  # readings; with fewer, the prior keeps the posterior to one mode
+OUTLIER_ROUNDS = 2
 DRAWS = 8
 MOVES_PER_DRAW = 10
 
 
-def most_probable(posterior: Posterior, rng: np.random.Generator, restarts: int = RESTARTS) -> Array:
-    """The mode, by L-BFGS from the prior's mode and from `restarts` draws of the prior."""
+def fit_hyperparameters(posterior: Posterior, sample: bool, rng: np.random.Generator) -> list[Array]:
+    """The mode, or with `sample` several draws."""
+    mode = np.zeros(posterior.size)
+    if not posterior.informative:
+        return [mode]
+    restarts = RESTARTS if len(posterior.data.y) > RESTART_FROM else 0
+    mode = most_probable(posterior, [mode, *rng.standard_normal((restarts, posterior.size))])
+    for _ in range(OUTLIER_ROUNDS):
+        if (doubting := posterior.doubting(posterior.fit(mode))) is None:
+            break
+        posterior, mode = doubting, most_probable(doubting, [mode])
+    return posterior_draws(posterior, mode, rng) if sample else [mode]
+
+
+def robust_fit(posterior: Posterior, theta: Array) -> Fit:
+    fit = posterior.fit(theta)
+    for _ in range(OUTLIER_ROUNDS):
+        if (doubting := posterior.doubting(fit)) is None:
+            break
+        posterior, fit = doubting, doubting.fit(theta)
+    return fit
+
+
+def most_probable(posterior: Posterior, starts: Iterable[Array]) -> Array:
+    """The highest mode that L-BFGS finds from any of the starts."""
 
     def loss(theta: Array) -> tuple[float, Array]:
         value, gradient = posterior.log_density(np.clip(theta, -LIMIT, LIMIT), with_gradient=True)
         return -value, -gradient * (abs(theta) < LIMIT)
 
-    starts = [np.zeros(posterior.size), *rng.standard_normal((restarts, posterior.size))]
     runs = [fmin_l_bfgs_b(loss, start, maxfun=EVALUATIONS, factr=TOLERANCE / 2.2e-16, pgtol=0.05) for start in starts]
     return np.asarray(np.clip(min(runs, key=lambda run: run[1])[0], -LIMIT, LIMIT))
 
 
-def posterior_draws(posterior: Posterior, rng: np.random.Generator) -> list[Array]:
+def posterior_draws(posterior: Posterior, mode: Array, rng: np.random.Generator) -> list[Array]:
     def log_density(theta: Array) -> float:
         return posterior.log_density(theta)[0] if abs(theta).max() <= LIMIT else -np.inf
 
-    chain = slice_sample(log_density, most_probable(posterior, rng), DRAWS * MOVES_PER_DRAW, rng)
+    chain = slice_sample(log_density, mode, DRAWS * MOVES_PER_DRAW, rng)
     return chain[MOVES_PER_DRAW - 1 :: MOVES_PER_DRAW]
 
 

@@ -5,9 +5,9 @@ import numpy as np
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.search.arrays import Array
 from bayesopt_cli.search.encoding import Encoding
-from bayesopt_cli.search.fitting import most_probable, posterior_draws
+from bayesopt_cli.search.fitting import fit_hyperparameters, robust_fit
 from bayesopt_cli.search.history import History, Observations
-from bayesopt_cli.search.hyperparameters import Fit, Posterior, Recipe
+from bayesopt_cli.search.hyperparameters import GENTLE_KNEE, Fit, Posterior, Recipe, typical_log_lengths
 from bayesopt_cli.search.kernels import SHAPES
 
 Surrogate = list[Fit]  # one for each draw of the hyperparameters
@@ -30,11 +30,15 @@ class Modeller:
             SHAPES[settings.kernel],
             encoding.ordered,
             lengths,
+            typical_log_lengths(encoding),
             settings.signal_variance,
             settings.noise_variance,
             settings.plain,
         )
-        self._side_recipe = self._recipe._replace(signal_variance=None, noise_variance=None, bowl=False)
+        self._side_recipe = self._recipe._replace(signal_variance=None, noise_variance=None, bowl=0.0)
+        if len(config.objectives) > 1:
+            # The ends of a trade-off usually lie on the edges.
+            self._recipe = self._recipe._replace(knee=GENTLE_KNEE, bowl=0.0)
         self._kept: dict[str, tuple[bytes, list[Array]]] = {}
 
     def objective(self, history: History, index: int, limit: int = MODELLED_POINTS) -> Surrogate:
@@ -58,7 +62,7 @@ class Modeller:
     def log_seconds(self, history: History) -> Surrogate | None:
         rows = history.ok & (history.seconds > 0)
         data = Observations(history.x, np.log(np.where(rows, history.seconds, 1)), np.zeros(len(rows)))
-        recipe = self._side_recipe._replace(warped=False, plain=False)
+        recipe = self._side_recipe._replace(knee=None, plain=False)
         return self._fit("seconds", recipe, data, rows, history) if rows.any() else None
 
     def _fit(
@@ -70,22 +74,12 @@ class Modeller:
         basis = data.take(slice(count))
         basis = basis.take(_informative_rows(basis.x, merit[:count], recipe.ordered, FITTED_POINTS))
         key = b"".join(array.tobytes() for array in basis)
-        posterior = None
         if self._kept.get(name, (None,))[0] != key:
-            posterior = Posterior(recipe, basis)
-            self._kept[name] = key, self._hyperparameters(posterior)
-        thetas = self._kept[name][1]
-        if posterior is None or len(basis.y) < len(data.y):
-            posterior = Posterior(recipe, data.take(_informative_rows(data.x, merit, recipe.ordered, limit)))
-        return [posterior.fit(theta) for theta in thetas]
-
-    def _hyperparameters(self, posterior: Posterior) -> list[Array]:
-        rng = np.random.default_rng([abs(self._config.seed), len(posterior.data.y)])
-        if not posterior.informative:
-            return [np.zeros(posterior.size)]
-        if self._config.model.fit == "mcmc":
-            return posterior_draws(posterior, rng)
-        return [most_probable(posterior, rng)]
+            rng = np.random.default_rng([abs(self._config.seed), count])
+            sample = self._config.model.fit == "mcmc"
+            self._kept[name] = key, fit_hyperparameters(Posterior(recipe, basis), sample, rng)
+        posterior = Posterior(recipe, data.take(_informative_rows(data.x, merit, recipe.ordered, limit)))
+        return [robust_fit(posterior, theta) for theta in self._kept[name][1]]
 
 
 def _scheduled(count: int) -> int:

@@ -89,7 +89,7 @@ def test_gradients_of_mean_and_sd(name):
         {"shape": SHAPES["rbf"]},
         {"shape": SHAPES["matern32"]},
         {"plain": True},
-        {"warped": False, "bowl": False},
+        {"knee": None},
         {"signal_variance": 2.0},
         {"noise_variance": 0.05},
         {"lengths": np.array([0.5, np.nan, np.nan, 1.0, np.nan])},
@@ -109,8 +109,8 @@ def test_fitting_finds_the_parameter_that_matters_and_the_noise():
     rng = np.random.default_rng(0)
     x = rng.random((80, 3))
     data = Observations(x, np.sin(8 * x[:, 1]) + 0.1 * rng.standard_normal(80), np.zeros(80))
-    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(3, np.nan), warped=False), data)
-    process, warp, nugget = posterior.fit(most_probable(posterior, rng))
+    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(3, np.nan), knee=None), data)
+    process, warp, nugget = posterior.fit(most_probable(posterior, rng.standard_normal((3, posterior.size))))
     lengths = process.prior.kernel.lengths
     assert 3 * lengths[1] < min(lengths[0], lengths[2])
     assert (nugget * process.amplitude) ** 0.5 * warp.scale == pytest.approx(0.1, rel=0.3)
