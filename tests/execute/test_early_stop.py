@@ -39,6 +39,8 @@ def test_the_rule():
     assert 4 < stopping_step([max(value, 0.2) for value in curve()], bar) < 10, "a plateau"
     assert stopping_step(curve(pace=0.7), bar_from([curve(), curve(), curve(pace=0.7)])) is None, "one slow leader"
     assert stopping_step(curve()[:2] + curve(pace=0.8)[2:], bar) is None, "a slower pace"
-    assert stopping_step([9 if step % 2 else value for step, value in enumerate(curve())], bar) is None, "spikes"
+    assert stopping_step([value if step % 4 else 9 for step, value in enumerate(curve(), start=1)], bar) is None, (
+        "spikes"
+    )
     assert stopping_step(curve(), bar_from([curve(floor=-1), curve(), curve()])) is None, "one lucky leader"
     assert bar_from([curve()] * 2) == bar_from([[1.0]] * 3) == []
