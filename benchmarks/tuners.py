@@ -79,6 +79,10 @@ class Optuna:
     def __init__(self, config: Config, sampler: str, storage: str | None = None) -> None:
         import optuna
 
+        if sampler == GP:
+            import torch
+
+            torch.set_num_threads(1)  # as Optuna's docs advise; more threads make it several times slower
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         samplers = {
             GP: lambda: optuna.samplers.GPSampler(seed=config.seed),

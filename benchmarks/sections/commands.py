@@ -17,6 +17,7 @@ from benchmarks.table import Cell, Table, figure, times
 from benchmarks.tuners import GP, OURS, STUDY, TPE, Optuna
 
 JSON = ("--format", "json")
+OPTUNA = ("/usr/bin/env", "OMP_NUM_THREADS=1", BIN / "optuna")  # the setting that its docs advise
 BASELINE = "import click, yaml"
 
 
@@ -67,7 +68,7 @@ def _optuna_pairs(peer: str, problem: Problem, numbers: range) -> list[tuple[Cos
         study = ("--storage", storage, "--study-name", STUDY)
         ask = ("ask", *study, "--search-space", space, "--sampler", {GP: "GPSampler", TPE: "TPESampler"}[peer])
         tell = ("tell", *study, "--values", 1, "--trial-number")
-        return [(measure(BIN / "optuna", *ask), measure(BIN / "optuna", *tell, number)) for number in numbers]
+        return [(measure(*OPTUNA, *ask), measure(*OPTUNA, *tell, number)) for number in numbers]
 
 
 def recording(options: Options) -> Table:
