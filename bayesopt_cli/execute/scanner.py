@@ -8,6 +8,8 @@ from typing import NamedTuple
 from bayesopt_cli.execute.logs import Block
 from bayesopt_cli.execute.readings import LONGEST, VALUE_START, Reading, Unreadable, read_value
 
+BORDERS = "|│"  # of a table of names and values, as Lightning prints one
+
 
 class Sighting(NamedTuple):
     value: str  # from the start of the value; more of the line may follow
@@ -46,7 +48,7 @@ def _by_name(name: str) -> re.Pattern[str]:
     word = re.escape(_lower(name))
     whole = rf"{word}(?<![\w/@]{word})(?<![\w-]-{word})(?<!\w\.{word})"
     separator = r"""\\?["']?[ \t]*+(?P<separator>[:=])[ \t]*+"""
-    only_spaces = rf"(?<!\S {word})[ \t]++"
+    only_spaces = rf"(?<![^\s{BORDERS}] {word})[ \t{BORDERS}]++"
     return re.compile(rf"{whole}(?:{separator}|{only_spaces})(?={VALUE_START})")
 
 
@@ -55,4 +57,4 @@ def _lower(text: str) -> str:
 
 
 def _starts_line(text: str, position: int) -> bool:
-    return not text[max(0, position - LONGEST) : position].rpartition("\n")[2].strip()
+    return not text[max(0, position - LONGEST) : position].rpartition("\n")[2].strip().strip(BORDERS)

@@ -44,6 +44,14 @@ def read(tmp_path):
         "loss: np.float64(0.31)",
         "loss: tf.Tensor(0.31, shape=(), dtype=float32)",
         "loss: [0.31]",
+        "loss: 9\nloss: <tf.Tensor: shape=(), dtype=float32, numpy=0.31>",
+        "┃ Test metric ┃ DataLoader 0 ┃\n│    loss     │     0.31     │\n│ loss │ 5 │ 6 │\n",
+        "| loss | 0.31 |\n| train | loss | 5 |\n",
+        "loss: 0.31 ms/batch: 12",
+        "loss=0.31 MS-SSIM=0.9",
+        "loss: 0.31  min acc: 0.2",
+        "loss: 0.31\t100",
+        'loss: 0.31\n"loss": [\n  "mse"\n]',
         "loss: 0.31%",
         "  loss   0.31\nloss 5 is what we had before\nthe loss 7\n",
         "loss tensor(0.31, grad_fn=<Mean>)",
@@ -73,6 +81,10 @@ def test_ways_to_print_a_number(read, output):
         ("1m2.5s", (62.5, None, "seconds")),
         ("1 min 30 s", (90, None, "seconds")),
         ("12 \u00b5s", (12e-6, None, "seconds")),
+        ("950\t ms", (0.95, None, "seconds")),
+        ("950\u00a0ms", (0.95, None, "seconds")),
+        ("2 Minutes", (120, None, "seconds")),
+        ("1 hour, 1 minute and 30 seconds", (3690, None, "seconds")),
         ("12ms/step", (0.012, None, "seconds")),
         ("2 MB", (2e6, None, "bytes")),
         ("2MiB,", (2**21, None, "bytes")),
@@ -99,11 +111,27 @@ def test_units_and_errors(read, text, expected):
         *["1,234", "0,31", "1.2k", "1.2 M", "3 million", "1.2.3", "12:30", "3/10", "0x1f", "1_000", "1e999", "1e"],
         *["<0.001", "$5", "[0.3, 0.4]", "0.3 min 0.1", "1 s ± 2 MB", "0.3 ±", "0.2-0.4"],
         *["nan", "-inf", "NaN,", "Infinity", "tensor(nan)", "None", "null"],
+        *["NA", "<NA>", "∞", ".nan", "np.nan", "NaN32", "nanms", "undefined", "********"],
+        *["1 234", "1'234", "940 Mbits/sec", "1.2 x 10^-3", "9 / 10", "0.5 -> 0.3", "1 day, 2:03:04", "≈0.3", "€5"],
+        *["0.3 min acc: 0.1", "\u20130.3"],
     ],
 )
 def test_an_unreadable_last_value_never_falls_back_to_an_earlier_one(read, text):
     with pytest.raises(Unreadable, match=re.escape(text)):
         read(f"loss: 0.4\nloss: {text}\n")
+
+
+def test_a_list_that_starts_on_the_next_line_is_not_passed_over(read):
+    with pytest.raises(Unreadable, match="for certain"):
+        read('{"loss": 0.4}\n{"loss": [\n  0.3,\n  0.2\n]}')
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("950 microseconds", 0.00095), ("950 msecs", 0.95), ("9 nanos", 9e-9)])
+def test_a_unit_is_never_dropped(read, text, seconds):
+    try:
+        assert read(f"loss: {text}").value == seconds
+    except Unreadable as error:
+        assert "for certain" in str(error)
 
 
 @pytest.mark.parametrize("output", ["", "0.3 seconds later", "0.3\ndone", "loss:\n\nepoch 2", "val_loss: 0.3"])
