@@ -40,7 +40,7 @@ kill -s KILL -- $groups "-$$"
 """
 
 # The command tells the guard its id before it starts, and holds the pipe open until then: it is never unguarded.
-ENLIST = 'echo $$ >&0; exec "$@" </dev/null'
+ENLIST = "echo $$ >&0; exec </dev/null; "
 
 # Variables that do not survive a shell: dash drops odd names, and macOS keeps DYLD_ from its own programs.
 SURVIVES_SHELL = re.compile(r"(?!DYLD_)[A-Za-z_][A-Za-z0-9_]*")
@@ -51,8 +51,6 @@ class Process:
         self, argv: Sequence[str], folder: Path, env: Mapping[str, str], stdout: BinaryIO, stderr: BinaryIO, lock: int
     ) -> None:
         """The guard keeps the file descriptor `lock` open for as long as any of the command's processes live."""
-        if restored := [f"{name}={value}" for name, value in env.items() if not SURVIVES_SHELL.fullmatch(name)]:
-            argv = ["/usr/bin/env", *restored, *argv]
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", GUARD],
             stdin=subprocess.PIPE,
@@ -66,7 +64,8 @@ class Process:
         self.started = self.ended = time.monotonic()
         try:
             self._command = subprocess.Popen(
-                ["/bin/sh", "-c", ENLIST, "sh", *argv],
+                _enlisted(argv, env),
+                executable="/bin/sh",
                 stdin=self._guard.stdin,
                 stdout=stdout,
                 stderr=stderr,
@@ -100,15 +99,12 @@ class Process:
         self._signal(signal.SIGKILL)
         self._guard.send_signal(signal.SIGUSR1)
 
-    def has_survivors(self) -> bool:
-        return self._signal(0)
-
     def close(self) -> None:
         """End whatever the command has left running, and wait until it is gone."""
-        while not self.ended_by_us and self.has_survivors() and time.monotonic() < self.ended + FLUSH_SECONDS:
+        while not self.ended_by_us and self._signal(0) and time.monotonic() < self.ended + FLUSH_SECONDS:
             time.sleep(0.005)
-        if not self.ended_by_us and not self.has_survivors():
-            self._guard.kill()
+        if not self.ended_by_us and not self._signal(0) and not _has_members(self._command.pid):
+            self._guard.kill()  # its sweep takes far longer than these checks
         self.end()
         self._guard.wait()
 
@@ -117,3 +113,21 @@ class Process:
             os.killpg(self._command.pid, number)
             return True
         return False
+
+
+def _enlisted(argv: Sequence[str], env: Mapping[str, str]) -> list[str]:
+    """A command that is shell text already needs no second shell."""
+    if len(argv) == 3 and list(argv[:2]) == ["sh", "-c"]:
+        return ["sh", "-c", ENLIST + argv[2]]
+    if restored := [f"{name}={value}" for name, value in env.items() if not SURVIVES_SHELL.fullmatch(name)]:
+        argv = ["/usr/bin/env", *restored, *argv]
+    return ["sh", "-c", ENLIST + 'exec "$@"', "sh", *argv]
+
+
+def _has_members(session: int) -> bool:
+    """`timeout`, for one, moves to a process group of its own. Only Linux lists processes cheaply."""
+    for name in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else ()):
+        with suppress(OSError):
+            if os.getsid(int(name)) == session:
+                return True
+    return False

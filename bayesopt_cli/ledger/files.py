@@ -33,10 +33,11 @@ def read(path: Path) -> bytes:
 
 
 @contextmanager
-def replacing(path: Path, data: bytes) -> Iterator[Stamp]:
+def replacing(path: Path, data: bytes, durable: bool) -> Iterator[Stamp]:
     """Write and sync `data` beside the file, run the block with its stamp, then put it in the file's place.
 
     A symlink is followed, and the file keeps its mode. The caller holds a lock, so one scratch name is enough.
+    Unless it is `durable`, a power cut may bring the old file back, whole.
     """
     if path.is_symlink():
         path = Path(os.path.realpath(path))
@@ -56,7 +57,8 @@ def replacing(path: Path, data: bytes) -> Iterator[Stamp]:
         with suppress(OSError):
             scratch.unlink()
         raise
-    _sync_folder(path.parent)
+    if durable:
+        _sync_folder(path.parent)
 
 
 def _sync_folder(folder: Path) -> None:

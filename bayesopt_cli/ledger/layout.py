@@ -55,7 +55,7 @@ class Layout:
         names = measures(config)
         measured = [column for name in names for column in ([name, name + SEM] if name in sems else [name])]
         self.columns = [ID, STATUS, *self._parameters, *measured, STARTED, SEED, ORIGIN, NOTE, *extras]
-        self.header = join_line(map(escape, self.columns))
+        self.header = join_line([escape(column) for column in self.columns])
         place = {column: index for index, column in enumerate(self.columns)}
         self._metrics_at = [(name, place[name]) for name in names[:-1]]
         self._sems_at = [(name, place[name + SEM]) for name in names if name in sems]

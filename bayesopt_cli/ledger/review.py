@@ -1,14 +1,14 @@
 """Reading a ledger that is not as we left it: edited, resaved, cut off, replaced, or under a changed config."""
 
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 from typing import NamedTuple
 
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import InputError, did_you_mean
 from bayesopt_cli.ledger.backup import History
 from bayesopt_cli.ledger.cells import BadCell, Notation, escape, unescape
-from bayesopt_cli.ledger.changes import describe, differences, name_trials, offered
+from bayesopt_cli.ledger.changes import MOST_LISTED, describe, differences, name_trials, offered
 from bayesopt_cli.ledger.layout import (
     ID,
     NOTE,
@@ -67,6 +67,7 @@ class _Review:
         self._filled: dict[str, str] = {}
         self._repairs: list[str] = []
         self._reverted: list[int] = []
+        self._not_offered: dict[tuple[str, str], list[int]] = {}  # by parameter and cell, in rows that the backup lacks
 
     def findings(self) -> Findings:
         for record in self._table.records():
@@ -92,6 +93,11 @@ class _Review:
             self._repairs.append(
                 f"Restored {name_trials(self._reverted)} from the backup: {self._table.path.name} held an older state."
                 " To change a result back, use `bayesopt tell --replace`."
+            )
+        for (name, cell), ids in islice(self._not_offered.items(), MOST_LISTED):
+            self._repairs.append(
+                f"{self._table.path.name}: {name} is {quoted(cell)} in {name_trials(ids)}, which the config does not"
+                " offer, so that cannot be best. If it is a slip, correct the cell."
             )
         lines = [self._lines[trial_id] for trial_id in sorted(self._lines)]
         return Findings(self._layout, lines, self._repairs, list(self._changes()))
@@ -206,8 +212,7 @@ class _Review:
         parameters = self._config.space.parameters
         if not all(map(cells.get, parameters)):
             self._fill_parameters(cells, before)
-        if before:
-            self._check_typed_values(cells, before)
+        self._check_choices(trial_id, cells, before)
         if cells[STATUS] in _WITH_RESULTS:
             self._check_objectives(cells, before)
         self._lines[trial_id] = self._layout.line(cells)
@@ -233,15 +238,20 @@ class _Review:
                     )
             elif not cells[name] and before.get(name):
                 raise BadCell(name, "", f"means inactive, but the trial has the value {quoted(before[name])}")
+            elif not cells[name] and not before and cells[STATUS] == Status.OK and not parameter.when:
+                raise BadCell(name, "", "means inactive, but it has no `when`: a trial that is ok needs its value")
             if cells.get(name):
                 active[name] = unescape(cells[name])
 
-    def _check_typed_values(self, cells: Cells, before: Cells) -> None:
-        """A choice that is not on offer is a slip, unless it ran under an earlier config."""
+    def _check_choices(self, trial_id: int, cells: Cells, before: Cells) -> None:
+        """A choice that is not on offer is a slip, unless it ran under an earlier config. Only the backup can tell."""
         for name, parameter in self._choices:
             cell = cells.get(name)
             if cell and cell != before.get(name) and not parameter.contains(unescape(cell)):
-                raise BadCell(name, cell, f"is not in the config's {offered(parameter)}")
+                if before:
+                    raise BadCell(name, cell, f"is not in the config's {offered(parameter)}")
+                if cells[STATUS] == Status.OK:
+                    self._not_offered.setdefault((name, cell), []).append(trial_id)
 
     def _check_objectives(self, cells: Cells, before: Cells) -> None:
         for name, _ in self._config.objectives:

@@ -11,9 +11,9 @@ from bayesopt_cli.errors import BayesoptError
 from bayesopt_cli.ledger import files
 from bayesopt_cli.ledger.backup import Backup, Entry, History, rows_entry
 from bayesopt_cli.ledger.changes import describe, name_trials
-from bayesopt_cli.ledger.layout import Layout, known_columns
+from bayesopt_cli.ledger.layout import STATUS, Layout, known_columns
 from bayesopt_cli.ledger.table import Table, own_lines
-from bayesopt_cli.trial import Status, Trial
+from bayesopt_cli.trial import FINISHED, Status, Trial
 
 
 class Unwritten(NamedTuple):
@@ -88,13 +88,27 @@ class Ledger:
         data = "\n".join([layout.header, *lines.values(), ""]).encode()
         entries = self._unwritten.entries if self._unwritten else []
         entries = [*entries, *rows_entry(layout.columns, list(written.values()), False), {"seal": self._seal(data)}]
+        only_starts = self._unwritten is None and all(trial.status == Status.RUNNING for trial in changed)
         with self._explaining("write"):
-            with files.replacing(self.path, data) as ledger_stamp:
+            with files.replacing(self.path, data, durable=not only_starts) as ledger_stamp:
                 self._backup.append(entries)
             self._stamps = ledger_stamp, files.stamp(self._backup.path)
         self._report_changes()
         self._layout, self._lines, self._unwritten = layout, lines, None
         self.trials |= {trial_id: layout.decode(line) for trial_id, line in written.items()}
+
+    def superseded(self) -> dict[int, list[Trial]]:
+        """By id, the results that trials had before someone corrected them."""
+        with self._explaining("read"):
+            versions = self._backup.read().versions
+        layout = self._layout
+        found: dict[int, list[Trial]] = {}
+        for trial_id, line in self._lines.items():
+            for old in versions.get(trial_id, ()):
+                if old.line != line and (cells := old.cells)[STATUS] in FINISHED:
+                    with suppress(ValueError):  # a column that now holds a metric may have held the user's text
+                        found.setdefault(trial_id, []).append(layout.decode(layout.line(layout.cells(line) | cells)))
+        return found
 
     def rescue(self, trial: Trial) -> None:
         """Try to leave a trial in the backup, from which it is restored once the ledger can be written again."""

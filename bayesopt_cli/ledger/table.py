@@ -3,7 +3,7 @@
 import codecs
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -20,7 +20,9 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _needs_quotes = re.compile(r'[,;\t"\r\n]').search  # a spreadsheet may split at any of its separators
 
 
-def join_line(cells: Iterable[str]) -> str:
+def join_line(cells: Sequence[str]) -> str:
+    if not _needs_quotes("".join(cells)):
+        return ",".join(cells)
     return ",".join(['"' + cell.replace('"', '""') + '"' if _needs_quotes(cell) else cell for cell in cells])
 
 

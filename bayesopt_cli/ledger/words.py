@@ -8,11 +8,11 @@ from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import InputError, did_you_mean
 from bayesopt_cli.ledger.cells import BadCell, Notation, escape
 from bayesopt_cli.ledger.changes import listing, offered
-from bayesopt_cli.ledger.layout import SEM, measures, needed_metrics
+from bayesopt_cli.ledger.layout import SEM, STATUS, measures, needed_metrics
 from bayesopt_cli.ledger.table import quoted
 from bayesopt_cli.quantities import Unit, format_number
 from bayesopt_cli.space import Choice, Point
-from bayesopt_cli.trial import SECONDS_METRIC, Origin, Result, Status, Trial
+from bayesopt_cli.trial import FINISHED, SECONDS_METRIC, Origin, Result, Status, Trial
 from bayesopt_cli.units import mismatch
 
 _PLUS_MINUS = re.compile(r"±|\+/?-")
@@ -32,7 +32,12 @@ def read_result(config: Config, words: Sequence[str], sem: str | None = None, fa
     named = [word if "=" in word else f"{objectives[0]}={word}" for word in words]
     if sem is not None:
         named.append(f"{objectives[0]}{SEM}={sem}")
-    return _result(config, _by_name(named, _result_names(config)), failure)
+    texts = _by_name(named, [*_result_names(config), STATUS])
+    status = texts.pop(STATUS, Status.OK if failure is None else Status.FAILED)
+    allowed = sorted(FINISHED if failure is None else FINISHED - {Status.OK})
+    if status not in allowed:
+        raise BadCell(STATUS, status, f"is none of {', '.join(allowed)}")
+    return _result(config, texts, Status(status), failure or "")
 
 
 def read_trial(config: Config, words: Sequence[str], queue: bool) -> Trial:
@@ -53,7 +58,7 @@ def read_trial(config: Config, words: Sequence[str], queue: bool) -> Trial:
         if results:
             raise InputError(f"--queue takes a point without a result. Leave out {listing(list(results))}, or --queue.")
         return Trial(0, Status.QUEUED, point, origin=Origin.QUEUED)
-    result = _result(config, results, None)
+    result = _result(config, results)
     return Trial(0, result.status, point, result.metrics, result.sems, result.seconds, note=result.note)
 
 
@@ -63,6 +68,8 @@ def result_words(result: Result) -> list[str]:
     if result.seconds is not None:
         values[SECONDS_METRIC] = result.seconds
     words = [f"{name}={format_number(value)}" for name, value in values.items()]
+    if result.status in (Status.TIMEOUT, Status.STOPPED):
+        words.append(f"{STATUS}={result.status}")
     return words if result.status == Status.OK else [*words, f"--failed={result.note or result.status}"]
 
 
@@ -150,9 +157,9 @@ def _point(config: Config, texts: Mapping[str, str]) -> Point:
     return point
 
 
-def _result(config: Config, texts: Mapping[str, str], failure: str | None) -> Result:
+def _result(config: Config, texts: Mapping[str, str], status: Status = Status.OK, note: str = "") -> Result:
     values = read_measures(config, Notation(), texts)
-    result = as_result(config, values, Status.OK if failure is None else Status.FAILED, failure or "")
+    result = as_result(config, values, status, note)
     if result.status == Status.OK and (missing := [name for name in needed_metrics(config) if name not in values]):
         example = " ".join(f"{name}=VALUE" for name in missing)
         raise InputError(f"No value for {listing(missing)}. Add {example}; nan stands for a trial that failed.")

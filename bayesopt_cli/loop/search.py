@@ -15,10 +15,11 @@ from bayesopt_cli.loop.listener import Listener
 from bayesopt_cli.loop.units import refuse_remembered_mismatch, remember_units
 from bayesopt_cli.loop.workers import Workers
 from bayesopt_cli.study import Study
-from bayesopt_cli.trial import FAILURES, SECONDS_METRIC, Origin, Status, Trial
+from bayesopt_cli.trial import FAILURES, SECONDS_METRIC, Origin, Result, Status, Trial
 from bayesopt_cli.units import mismatch
 
 LARGEST_BATCH = 8  # shares one fit and one write, and keeps no worker waiting for long
+QUICK_SECONDS = 0.2  # for a proposal and its trial together; so little is at stake that one write a trial will do
 
 Reason = ranking.Reason | Literal["time", "signal"]
 
@@ -49,6 +50,7 @@ class _Search:
         self._failures = Failures(self._config.max_failures)
         self._error: BayesoptError | None = None  # raised once the running trials have ended
         self._reason: ranking.Reason | None = None  # why there is no further trial to start
+        self._last_asked: tuple[float, list[Trial]] = (0.0, [])  # when the last batch was begun, and its trials
         self._needs_warm_up = not _is_timing(self._config)
 
     def run(self) -> Ending:
@@ -76,7 +78,7 @@ class _Search:
         while (left and self._may_start()) or self._workers.running:
             while left and self._may_start() and self._workers.free():
                 self._workers.start(Job(self._config, left.pop(), only_clean_up=True))
-            self._collect(wait=True)
+            self._collect()
 
     def _keep_busy(self) -> None:
         while True:
@@ -87,7 +89,11 @@ class _Search:
             if not is_filling and self._needs_warm_up and self._may_start():
                 self._needs_warm_up = False
                 self._study.warm_up()
-            self._collect(wait=not is_filling)
+            for job, outcome in self._workers.finished(wait=not is_filling):
+                if self._was_quick(job, outcome) and self._may_start():
+                    self._record_and_start_next(job, outcome)
+                else:
+                    self._record(job, outcome)
 
     def _may_start(self) -> bool:
         max_time = self._config.max_time
@@ -101,23 +107,44 @@ class _Search:
                 return True
             self._reason = ranking.finished(self._config, self._study.trials())  # a cluster with no worker yet
             return self._reason is None
-        trials = self._study.ask(count, Status.RUNNING)
-        self._reason = self._study.stopped_by
+        self._start(self._ask(count))
+        return self._reason is None
+
+    def _was_quick(self, job: Job, outcome: Outcome) -> bool:
+        """Whether a lone local trial has succeeded, and both it and its proposal took next to no time."""
+        began, trials = self._last_asked
+        is_alone = trials == [job.trial] and not self._workers.running and not self._config.scheduler
+        is_plain = outcome.result.status == Status.OK and not mismatch(self._config, outcome.result.units or {})
+        return is_alone and is_plain and time.monotonic() - began < QUICK_SECONDS
+
+    def _record_and_start_next(self, job: Job, outcome: Outcome) -> None:
+        try:
+            trials = self._ask(1, told=(job.trial.id, outcome.result))
+        finally:
+            self._record(job, outcome)
+        self._start(trials)
+
+    def _ask(self, count: int, told: tuple[int, Result] | None = None) -> list[Trial]:
+        began = time.monotonic()
+        trials = self._study.ask(count, Status.RUNNING, told)
+        self._reason, self._last_asked = self._study.stopped_by, (began, trials)
+        return trials
+
+    def _start(self, trials: list[Trial]) -> None:
         bar = self._bar() if trials else Steps()
         for trial in trials:
             if self._workers.signal:
                 self._study.tell(trial.id, without_metrics(Status.INTERRUPTED))
             else:
                 self._listener.trial_started(trial, self._workers.start(Job(self._config, trial, bar=bar)))
-        return self._reason is None
 
     def _bar(self) -> Steps:
         if not self._config.early_stop:
             return Steps()
         return read_bar(self._config, ranking.ranked(self._config, self._study.trials()))
 
-    def _collect(self, wait: bool) -> None:
-        for job, outcome in self._workers.finished(wait):
+    def _collect(self) -> None:
+        for job, outcome in self._workers.finished(wait=True):
             self._record(job, outcome)
 
     def _record(self, job: Job, outcome: Outcome) -> None:
@@ -153,7 +180,7 @@ class _Search:
         self._workers.interrupt()
         while self._workers.running:
             try:
-                self._collect(wait=True)
+                self._collect()
             except (BayesoptError, OSError) as error:
                 self._listener.message(str(error))
 

@@ -1,7 +1,7 @@
 """Which of the rows that are being added the ledger already has."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.quantities import format_number, parse_number
@@ -10,12 +10,14 @@ from bayesopt_cli.trial import PENDING, Origin, Status, Trial
 DIGITS_THAT_COUNT = 12  # a spreadsheet may have cut the rest, on either side
 
 
-def not_yet_in(config: Config, trials: Iterable[Trial], rows: Sequence[Trial], again: bool) -> list[Trial]:
-    """Equal rows are counted, so that replicates stay.
+def not_yet_in(
+    config: Config, trials: Iterable[Trial], superseded: Mapping[int, list[Trial]], rows: Sequence[Trial], again: bool
+) -> list[Trial]:
+    """Equal rows are counted, so that replicates stay. A corrected trial also stands for its `superseded` versions.
 
     With `again`, a row is new even if its like was removed or, for one to queue, has been run since.
     """
-    present = Counter(_identities(config, trials, again))
+    present = Counter(_identities(config, trials, superseded, again))
     if not present:
         return list(rows)
     new = []
@@ -27,12 +29,22 @@ def not_yet_in(config: Config, trials: Iterable[Trial], rows: Sequence[Trial], a
     return new
 
 
-def _identities(config: Config, trials: Iterable[Trial], again: bool) -> Iterator[Hashable]:
+def with_asked(config: Config, trials: Iterable[Trial], rows: Iterable[Trial]) -> Iterator[tuple[Trial, Trial | None]]:
+    """Each row, with the asked trial that it answers: the first result at such a trial's point does."""
+    asked = {_identity(config, trial, queued=True): trial for trial in trials if trial.status == Status.ASKED}
+    for row in rows:
+        may_answer = asked and row.status not in PENDING
+        yield row, asked.pop(_identity(config, row, queued=True), None) if may_answer else None
+
+
+def _identities(
+    config: Config, trials: Iterable[Trial], superseded: Mapping[int, list[Trial]], again: bool
+) -> Iterator[Hashable]:
     for trial in trials:
         if trial.status in PENDING or (trial.origin == Origin.QUEUED and not again):
             yield _identity(config, trial, queued=True)
         if trial.status not in PENDING and not (again and trial.status == Status.REMOVED):
-            yield _identity(config, trial, queued=False)
+            yield from {_identity(config, version, queued=False) for version in (trial, *superseded.get(trial.id, ()))}
 
 
 def _identity(config: Config, trial: Trial, queued: bool) -> Hashable:

@@ -1,5 +1,6 @@
 """Ask, tell and recover, each under the ledger's lock."""
 
+import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from bayesopt_cli.ledger.changes import name_trials
 from bayesopt_cli.ledger.store import Ledger
 from bayesopt_cli.ledger.words import result_words
 from bayesopt_cli.study import transitions
-from bayesopt_cli.study.duplicates import not_yet_in
+from bayesopt_cli.study.duplicates import not_yet_in, with_asked
 from bayesopt_cli.trial import FINISHED, PENDING, Result, Status, Trial
 
 if TYPE_CHECKING:
@@ -55,16 +56,21 @@ class Study:
     def warm_up(self) -> None:
         self._proposer.warm_up()
 
-    def ask(self, count: int = 1, status: Status = Status.ASKED) -> list[Trial]:
-        """Record and return the next trials: those that wait, then new ones. If fewer, `stopped_by` says why."""
+    def ask(self, count: int = 1, status: Status = Status.ASKED, told: tuple[int, Result] | None = None) -> list[Trial]:
+        """Record and return the next trials: those that wait, then new ones. If fewer, `stopped_by` says why.
+
+        `told` is a running trial's id and result, to go into the same write. `tell` must follow, in case this fails.
+        """
         if not self._ledger.run_lock.held:
             self.trials()  # a ledger that is refused stays untouched
             _ = self._proposer  # nobody should wait at the lock for this import
         with self._writing():
             trials = list(self._ledger.trials.values()) if status == Status.RUNNING else self.trials()
-            waiting, dropped = self._sort_out(ranking.waiting(trials))
-            if dropped:
-                trials = [dropped.get(trial.id, trial) for trial in trials]
+            waiting, changed = self._sort_out(ranking.waiting(trials))
+            if told and (old := self._ledger.trials.get(told[0])) and old.status == Status.RUNNING:
+                changed[old.id] = transitions.finish(old, told[1])
+            if changed:
+                trials = [changed.get(trial.id, trial) for trial in trials]
             self.stopped_by = ranking.goal_reached(self.config, trials)
             batch = []
             if self.stopped_by is None:
@@ -73,7 +79,7 @@ class Study:
                 batch = self._next(trials, waiting[:room], room, status)
                 if len(batch) < count:
                     self.stopped_by = "exhausted" if len(batch) < room else "budget"
-            self._ledger.save([*dropped.values(), *batch])
+            self._ledger.save([*changed.values(), *batch])
             return [self._ledger.trials[trial.id] for trial in batch]
 
     def tell(self, trial_id: int, result: Result, replace: bool = False) -> Trial:
@@ -108,11 +114,16 @@ class Study:
         return self._amend(ids, transitions.remove)
 
     def add(self, rows: Sequence[Trial], again: bool = False) -> list[Trial]:
-        """Give ids to the rows that the ledger lacks, and return those. See `not_yet_in`."""
+        """Record the rows that the ledger lacks (see `not_yet_in`): as the answers to asked trials, or as new ones."""
         self.trials()  # a ledger that is refused stays untouched
         with self._writing():
-            new = not_yet_in(self.config, self._ledger.trials.values(), rows, again)
-            new = [row._replace(id=trial_id) for trial_id, row in enumerate(new, self._next_id())]
+            trials = self._ledger.trials.values()
+            lacking = not_yet_in(self.config, trials, {} if again else self._ledger.superseded(), rows, again)
+            ids = itertools.count(self._next_id())
+            new = [
+                transitions.finish(asked, transitions.result_of(row)) if asked else row._replace(id=next(ids))
+                for row, asked in with_asked(self.config, trials, lacking)
+            ]
             self._ledger.save(new)
             return [self._ledger.trials[trial.id] for trial in new]
 
@@ -179,7 +190,7 @@ class Study:
     def _ran(self, old: Trial, result: Result) -> Trial:
         if old.status in PENDING:
             return transitions.finish(old, result)
-        if result.status not in FINISHED:
+        if result.status not in FINISHED or transitions.finish(old, result) == old:
             return old
         if old.status == Status.REMOVED:
             return transitions.remove(transitions.finish(old, result))

@@ -59,6 +59,10 @@ def finish(trial: Trial, result: Result) -> Trial:
     )
 
 
+def result_of(trial: Trial) -> Result:
+    return Result(trial.status, trial.metrics, trial.sems, trial.seconds, trial.note)
+
+
 def answer(trial: Trial, result: Result) -> Trial:
     """`finish`, unless that would overwrite something: then InputError, or nothing if it is the same result."""
     told = finish(trial, result)
@@ -71,7 +75,7 @@ def answer(trial: Trial, result: Result) -> Trial:
     elif trial.status == Status.REMOVED:
         state = "was removed"
     else:
-        held = result_words(Result(Status.OK, trial.metrics, trial.sems, trial.seconds))
+        held = result_words(result_of(trial)._replace(status=Status.OK))
         state = f"already has a result: {' '.join([trial.status, *held])}"
     raise InputError(f"Trial {trial.id} {state}. Add --replace to record this one all the same.")
 

@@ -159,3 +159,17 @@ def test_a_folder_that_cannot_be_made_stops_the_run_and_fails_no_trial(project):
     project.write("search.bayesopt/trials/2", "a file in the way")
     assert "Trial 2 cannot run" in project.call("run", code=1).stderr
     assert statuses(project) == ["ok", "interrupted"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere only the process group is in reach")
+def test_what_moved_to_a_process_group_of_its_own_is_ended_too(project, program):
+    server = f"{program('timeout')} 600 sh -c 'echo $$ > pids; exec sleep 600' &"
+    configure(project, "echo loss: 1", setup=f"{server} until test -s pids; do sleep 0.02; done")
+    project.call("run")
+    assert not living(lines(project, "pids"))
+
+
+def test_each_quick_trial_finds_the_last_result_and_its_own_row_on_disk(project):
+    configure(project, "cut -d, -f2 search.bayesopt/ledger.csv | xargs >> seen; echo loss: 1", trials=20)
+    assert "while it ran" not in project.call("run").stderr
+    assert lines(project, "seen") == [f"trial.status {'ok ' * done}running" for done in range(20)]

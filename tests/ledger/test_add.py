@@ -166,3 +166,24 @@ def test_points_may_be_partial_and_outside_their_range(project, lab):
     assert read_point(config, ["lr=5e-1"]) == {"lr": "0.5"}
     path = project.write("points.csv", "lr\n0.5\n1e-3\n")
     assert read_points(config, path) == [{"lr": "0.5"}, {"lr": "0.001"}]
+
+
+def test_a_corrected_row_is_not_imported_again(project, lab):
+    project.write("past.csv", "lr,layers,activation,loss\n0.01,1,relu,0.5\n0.02,2,tanh,0.4\n")
+    project.call("add", "--file", "past.csv")
+    project.call("tell", 1, 0.55, "--replace")
+    lab.edit(2, {"layers": "3"})
+    assert "Added nothing" in project.call("add", "--file", "past.csv").stderr
+
+
+def test_results_typed_into_a_plan_answer_the_asked_trials(project, lab):
+    header, first, second, third = project.call("ask", "--count", 3, "--format", "csv").stdout.splitlines()
+    typed = [first.replace(",,", ",0.5,", 1), second, third.replace(",,", ",nan,", 1)]
+    project.write("plan.csv", "\n".join([header, *typed]))
+    project.call("add", "--file", "plan.csv")
+    project.call("tell", 1, 0.55, "--replace")
+    project.call("add", "--file", "plan.csv")
+    assert lab.column("trial.status") == ["ok", "asked", "failed"]
+    project.call("add", *(f"{name}={value}" for name, value in lab.study().trials()[1].point.items()), "loss=0.4")
+    assert lab.column("loss") == ["0.55", "0.4", ""]
+    assert lab.column("trial.origin") == ["random"] * 3

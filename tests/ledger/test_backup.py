@@ -143,3 +143,12 @@ def test_a_ledger_of_version_1_opens_whole(project, lab):
         lose.unlink()
         lab.study().remove([5])
         assert project.ledger.read_text(encoding="utf-8") == written
+
+
+def test_slips_are_not_silent_without_the_backup(project, lab):
+    lab.fill(0.5, 0.4)
+    lab.backup.unlink()
+    lab.edit(2, {"activation": "rleu"})
+    assert "activation is 'rleu' in trial 2" in project.call("best").stderr
+    lab.edit(1, {"layers": ""})
+    assert "ledger.csv:2: layers is ''" in project.call("best", code=2).stderr

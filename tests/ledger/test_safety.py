@@ -10,6 +10,7 @@ import pytest
 
 from bayesopt_cli import ranking
 from bayesopt_cli.errors import BayesoptError, InputError
+from bayesopt_cli.ledger.words import result_words
 from bayesopt_cli.study.transitions import ABANDONED
 from bayesopt_cli.trial import Result, Status
 
@@ -176,3 +177,24 @@ def test_run_and_ask_tell_propose_the_same(project, lab):
         [trial] = lab.study().ask()
         lab.study().tell(trial.id, lab.ok(float(f"{trial.point['layers']}{trial.id}.1")))
     assert [(trial.point, trial.seed) for trial in lab.study().trials()] == by_run
+
+
+def test_a_result_can_share_a_write_with_the_next_start(lab, monkeypatch):
+    study = lab.study()
+    with study.hold():
+        study.ask(1, Status.RUNNING)
+        seen = []
+        monkeypatch.setattr(os, "fsync", lambda _: seen.append(lab.column("trial.status")))
+        study.ask(1, Status.RUNNING, told=(1, lab.ok(0.5)))
+        assert study.tell(1, lab.ok(0.5)).metrics == {"loss": 0.5}
+    assert seen == [["running"], ["ok", "running"]]
+    assert lab.messages == []
+
+
+@pytest.mark.parametrize("status", [Status.FAILED, Status.TIMEOUT, Status.STOPPED])
+def test_the_line_to_paste_records_the_very_result(project, lab, status):
+    lab.fill(None)
+    project.call("tell", 1, *result_words(Result(status, {"loss": 0.5}, {}, 2.0, "why")))
+    [trial] = lab.study().trials()
+    assert (trial.status, trial.metrics, trial.seconds, trial.note) == (status, {"loss": 0.5}, 2.0, "why")
+    assert "none of" in project.call("tell", 1, "trial.status=running", code=2).stderr
