@@ -21,14 +21,17 @@ from bayesopt_cli.search.hyperparameters import Fit
 from bayesopt_cli.search.improvement import Frontier, log_expected_improvement, log_probability_below, undominated
 from bayesopt_cli.search.surrogate import Modeller, Surrogate
 
+MOST_PENDING = 256
 PRIOR_STRENGTH = 5.0  # the prior's power is this over the number of results
 FRONT_POINTS = {2: 400, 3: 150, 4: 60}  # by number of objectives; the boxes grow faster than the front
 REFERENCE_MARGIN = 0.2  # standard deviations of the results
 
 
-def build_acquisition(config: Config, encoding: Encoding, modeller: Modeller, history: History) -> tuple[Score, Array]:
+def build_acquisition(
+    config: Config, encoding: Encoding, modeller: Modeller, history: History, with_priors: bool = True
+) -> tuple[Score, Array]:
     """The score to maximize, and the observed points (best first) around which its peaks are likely to be."""
-    pending = history.x[history.pending]
+    pending = history.x[history.pending][-MOST_PENDING:]
     objectives = [modeller.objective(history, index) for index in range(history.objectives)]
     constraints = [modeller.constraint(history, index) for index in range(len(config.metric_constraints))]
     terms = [_averaged([_feasibility(fit, pending) for fit in fits]) for fits in constraints if fits]
@@ -47,7 +50,7 @@ def build_acquisition(config: Config, encoding: Encoding, modeller: Modeller, hi
 
     if config.acquisition.per_second and (seconds := modeller.log_seconds(history)):
         terms.append(_averaged([_cheapness(fit) for fit in seconds]))
-    if any(parameter.prior for parameter in config.space.searched):
+    if with_priors and any(parameter.prior for parameter in config.space.searched):
         terms.append(_belief(encoding, PRIOR_STRENGTH / (~history.pending).sum()))
     return _product(terms), leaders
 

@@ -86,6 +86,11 @@ class Encoding:
         activity = self.activity(rows)
         return np.column_stack([activity[name] for name in self.columns])
 
+    def squared_distances(self, rows: Array, centre: Array) -> Array:
+        gaps = rows - centre
+        gaps[:, self.ordered :] = gaps[:, self.ordered :] != 0
+        return np.asarray(np.einsum("ij,ij->i", gaps, gaps))
+
     def _fill_inactive(self, rows: Array) -> Array:
         return np.where(self.active(rows), rows, self.filler) if self.conditional else rows
 

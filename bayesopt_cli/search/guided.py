@@ -7,11 +7,16 @@ from threadpoolctl import ThreadpoolController
 
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.search.acquisition import build_acquisition
-from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.search.arrays import Array, Score
 from bayesopt_cli.search.history import History
+from bayesopt_cli.search.improvement import undominated
 from bayesopt_cli.search.maximize import best_points
 from bayesopt_cli.search.region import Region
 from bayesopt_cli.search.surrogate import Modeller
+from bayesopt_cli.search.zoom import Zoom
+
+LONG_SEARCH = 250  # results
+ZOOMED_SHARE = 0.7
 
 _POOLS = ThreadpoolController().select(user_api="blas")
 
@@ -27,8 +32,22 @@ class GuidedSearch:
         self._config = config
         self._region = region
         self._modeller = Modeller(config, region.encoding)
+        self._local_modeller = Modeller(config, region.encoding, scheduled=False)
+        # A model that the user has fixed is in the units of the whole space.
+        self._can_zoom = region.encoding.ordered and not (config.model.plain or config.model.length_scale)
 
     def best_points(self, history: History, rng: np.random.Generator) -> Array:
         with one_thread():
-            score, leaders = build_acquisition(self._config, self._region.encoding, self._modeller, history)
+            score, leaders = self._acquisition(history, rng)
             return best_points(score, leaders, self._region, history.tried, self._config.acquisition, rng)
+
+    def _acquisition(self, history: History, rng: np.random.Generator) -> tuple[Score, Array]:
+        config, encoding = self._config, self._region.encoding
+        is_long = self._can_zoom and history.ok.sum() > LONG_SEARCH and history.feasible.any()
+        if not is_long or rng.random() >= ZOOMED_SHARE:
+            return build_acquisition(config, encoding, self._modeller, history)
+        contenders = history.take(history.feasible)
+        centre = contenders.x[rng.choice(undominated(contenders.values[:, : history.objectives]))]
+        zoom = Zoom(encoding, history, centre)
+        score, leaders = build_acquisition(config, encoding, self._local_modeller, zoom.history, with_priors=False)
+        return zoom.outside(score), encoding.snap(zoom.shrink(leaders))

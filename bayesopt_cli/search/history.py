@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +63,19 @@ class History:
     def feasible(self) -> Array:
         """The trials that could be the best."""
         return self.ok & self.inside & (self.values[:, self.objectives :] <= 0).all(axis=1)
+
+    @property
+    def merit(self) -> Array:
+        """Lower for trials that matter more: the feasible ones, by their mean rank over the objectives."""
+        values = self.values[:, : self.objectives]
+        if self.objectives > 1:
+            values = values.argsort(axis=0, kind="stable").argsort(axis=0)
+        return np.where(self.feasible, values.mean(axis=1), np.inf)
+
+    def take(self, rows: Array) -> "History":
+        return replace(
+            self, **{name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        )
 
 
 _OK, _STOPPED, _FAILED, _PENDING, _IGNORED = range(5)

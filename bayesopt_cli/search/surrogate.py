@@ -21,8 +21,11 @@ MODELLED_POINTS = 400
 class Modeller:
     """Fits surrogates. It keeps the last hyperparameters of each, under the readings that they came from."""
 
-    def __init__(self, config: Config, encoding: Encoding) -> None:
+    def __init__(self, config: Config, encoding: Encoding, scheduled: bool = True) -> None:
+        """Not `scheduled`: the histories that it gets do not grow one from another, so each is fitted whole."""
+        self._scheduled = scheduled
         self._config = config
+        self._encoding = encoding
         settings = config.model
         given = settings.length_scale or {}
         lengths = np.array([given.get(axis.parameter.name, np.nan) / axis.span for axis in encoding.axes])
@@ -69,16 +72,16 @@ class Modeller:
         self, name: str, recipe: Recipe, data: Observations, rows: Array, history: History, limit: int = MODELLED_POINTS
     ) -> Surrogate:
         data = data.take(rows)
-        merit = _merit(history)[rows] if len(data.y) > FITTED_POINTS else data.y
-        count = _scheduled(len(data.y))
+        merit = history.merit[rows] if len(data.y) > FITTED_POINTS else data.y
+        count = _scheduled(len(data.y)) if self._scheduled else len(data.y)
         basis = data.take(slice(count))
-        basis = basis.take(_informative_rows(basis.x, merit[:count], recipe.ordered, FITTED_POINTS))
+        basis = basis.take(_informative_rows(basis.x, merit[:count], self._encoding, FITTED_POINTS))
         key = b"".join(array.tobytes() for array in basis)
         if self._kept.get(name, (None,))[0] != key:
             rng = np.random.default_rng([abs(self._config.seed), count])
             sample = self._config.model.fit == "mcmc"
             self._kept[name] = key, fit_hyperparameters(Posterior(recipe, basis), sample, rng)
-        posterior = Posterior(recipe, data.take(_informative_rows(data.x, merit, recipe.ordered, limit)))
+        posterior = Posterior(recipe, data.take(_informative_rows(data.x, merit, self._encoding, limit)))
         return [robust_fit(posterior, theta) for theta in self._kept[name][1]]
 
 
@@ -90,23 +93,13 @@ def _scheduled(count: int) -> int:
     return scheduled
 
 
-def _merit(history: History) -> Array:
-    """Lower for trials that matter more: the feasible ones, by their mean rank over the objectives."""
-    values = history.values[:, : history.objectives]
-    if history.objectives > 1:
-        values = values.argsort(axis=0, kind="stable").argsort(axis=0)
-    return np.where(history.feasible, values.mean(axis=1), np.inf)
-
-
-def _informative_rows(x: Array, merit: Array, ordered: int, limit: int) -> Array | slice:
+def _informative_rows(x: Array, merit: Array, encoding: Encoding, limit: int) -> Array | slice:
     """At most `limit` rows: the best, those around the very best, the latest, and an even spread of the rest."""
     if len(x) <= limit:
         return slice(None)
-    gaps = x - x[merit.argmin()]
-    gaps[:, ordered:] = gaps[:, ordered:] != 0
     chosen = np.zeros(len(x), dtype=bool)
     chosen[-limit // 4 :] = True
-    for preference in (merit, np.einsum("ij,ij->i", gaps, gaps)):
+    for preference in (merit, encoding.squared_distances(x, x[merit.argmin()])):
         order = np.argsort(preference, kind="stable")
         chosen[order[~chosen[order]][: limit // 4]] = True
     rest = np.flatnonzero(~chosen)
