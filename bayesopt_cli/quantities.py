@@ -13,9 +13,9 @@ NUMBER = rf"[-+]?{UNSIGNED}"
 SECONDS = {
     spelling: Decimal(seconds)
     for seconds, spellings in {
-        "1e-9": "ns nsec",
-        "1e-6": "us \u00b5s \u03bcs usec",
-        "1e-3": "ms msec millisecond milliseconds",
+        "1e-9": "ns nsec nsecs nanos nanosecond nanoseconds",
+        "1e-6": "us \u00b5s \u03bcs usec usecs micros microsecond microseconds",
+        "1e-3": "ms msec msecs millis millisecond milliseconds",
         "1": "s sec secs second seconds",
         "60": "m min mins minute minutes",
         "3600": "h hr hrs hour hours",

@@ -179,8 +179,14 @@ class Space:
         """The parameters that are not constants."""
         return tuple(parameter for parameter in self.parameters.values() if parameter.size != 1)
 
+    @cached_property
+    def conditional(self) -> bool:
+        return any(parameter.when for parameter in self.parameters.values())
+
     def active_names(self, values: Mapping[str, str]) -> list[str]:
         """The parameters whose `when` holds for these values, in the config's order."""
+        if not self.conditional:
+            return list(self.parameters)
         active: set[str] = set()
         for parameter in self.parents_first:
             if all(name in active and values.get(name) in wanted for name, wanted in parameter.when.items()):

@@ -23,7 +23,6 @@ class Encoding:
         self.discrete = [column for column, axis in enumerate(self.axes) if axis.size is not None]
         self.filler = np.array([NO_LABEL if axis.is_label else 0.5 for axis in self.axes])
         parents = {parent for parameter in space.parameters.values() for parent in parameter.when}
-        self.conditional = bool(parents)
         self.is_parent = np.array([name in parents for name in self.columns], dtype=bool)
         self._label_counts = np.array([axis.size for axis in self.axes[self.ordered :]], dtype=float)
         self._conditions = {
@@ -73,7 +72,7 @@ class Encoding:
             for parent, wanted in parameter.when.items():
                 mask &= active[parent]
                 if parent in self.columns:
-                    mask &= np.isin(rows[:, self.columns[parent]], self._conditions[parameter.name][parent])
+                    mask &= (rows[:, self.columns[parent], None] == self._conditions[parameter.name][parent]).any(axis=1)
                 else:
                     mask &= self.space.parameters[parent].level(0) in wanted
             active[parameter.name] = mask
@@ -81,7 +80,7 @@ class Encoding:
 
     def active(self, rows: Array) -> Array:
         """(m, d)"""
-        if not self.conditional or not self.dims:
+        if not self.space.conditional or not self.dims:
             return np.ones(rows.shape, dtype=bool)
         activity = self.activity(rows)
         return np.column_stack([activity[name] for name in self.columns])
@@ -92,7 +91,7 @@ class Encoding:
         return np.asarray(np.einsum("ij,ij->i", gaps, gaps))
 
     def _fill_inactive(self, rows: Array) -> Array:
-        return np.where(self.active(rows), rows, self.filler) if self.conditional else rows
+        return np.where(self.active(rows), rows, self.filler) if self.space.conditional else rows
 
 
 def row_keys(rows: Array) -> list[bytes]:
