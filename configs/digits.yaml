@@ -9,5 +9,4 @@ parameters:
   input-dropout: {min: 0.0, max: 0.5, default: 0.0}
   hidden-dropout: {min: 0.0, max: 0.7, default: 0.0}
   weight-decay: {min: 1e-6, max: 1e-1, log: true, default: 1e-4}
-metrics:
-  val_accuracy: {}
+metrics: [val_accuracy]

@@ -3,27 +3,19 @@ from pathlib import Path
 import click
 
 from bayesopt_cli import ranking
-from bayesopt_cli.cli.options import format_option, notify, with_config
+from bayesopt_cli.cli.options import format_option, notify, with_config, with_rows
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.ledger.changes import name_trials
 from bayesopt_cli.ledger.importing import read_queue, read_results
 from bayesopt_cli.ledger.words import read_trial
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.study import Study
-from bayesopt_cli.trial import Trial
+from bayesopt_cli.trial import Origin, Trial
 
 
 @click.command()
 @with_config
-@click.argument("words", metavar="[NAME=VALUE]...", nargs=-1)
-@click.option(
-    "--file",
-    "path",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="A CSV file: plain columns, another ledger, or Optuna's trials_dataframe().",
-)
-@click.option("--column", "columns", multiple=True, metavar="HEADER=NAME", help="What a column of the file holds.")
+@with_rows("A CSV file: plain columns, another ledger, or Optuna's trials_dataframe().")
 @click.option("--queue", is_flag=True, help="Add points without results, to run next.")
 @format_option
 def command(
@@ -31,7 +23,8 @@ def command(
 ) -> None:
     """Add results that you already have, or queue points to try. Adding the same again does nothing.
 
-    A file's rows are added all or none. With --format json, csv or a template, the new trials are printed.
+    A file's rows are added all or none. A result at the point of an asked trial answers it, so the output of
+    `ask --format csv` can be filled in and added. With --format json, csv or a template, the new trials are printed.
 
     \b
     Example:
@@ -41,8 +34,6 @@ def command(
     """
     if bool(words) == (path is not None):
         raise click.UsageError("Give either NAME=VALUE words or --file FILE.")
-    if path is None and columns:
-        raise click.UsageError("--column needs --file.")
     if path is None:
         rows = [read_trial(config, words, queue)]
     else:
@@ -50,13 +41,22 @@ def command(
     study = Study(config, notify)
     added = study.add(rows, again=path is None)
     known = f" Already in the ledger: {len(rows) - len(added)}." if len(added) < len(rows) else ""
-    notify(f"{'Queued' if queue else 'Added'} {name_trials([t.id for t in added]) if added else 'nothing'}.{known}")
+    notify(_what_changed(added, queue) + known)
     if outside := [trial.id for trial in added if not config.allows(trial.point)]:
         notify(f"Outside the config's space, and so not offered as best: {name_trials(outside)}.")
     if queue and added:
         _say_if_stuck(config, study.trials())
     if output_format != "table":
         print_trials(config, added, output_format)
+
+
+def _what_changed(trials: list[Trial], queue: bool) -> str:
+    new = [trial.id for trial in trials if queue or trial.origin == Origin.ADDED]
+    answered = sorted({trial.id for trial in trials}.difference(new))
+    sentences = [f"Answered {name_trials(answered)}."] if answered else []
+    if new or not answered:
+        sentences.append(f"{'Queued' if queue else 'Added'} {name_trials(new) if new else 'nothing'}.")
+    return " ".join(sentences)
 
 
 def _say_if_stuck(config: Config, trials: list[Trial]) -> None:

@@ -37,6 +37,9 @@ class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [*args[1:2], "--help"] if args[:1] == ["help"] else args)
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -80,6 +83,9 @@ def main() -> NoReturn:
     try:
         sys.exit(bayesopt.main(prog_name="bayesopt", standalone_mode=False))
     except click.ClickException as error:
+        if isinstance(error, click.NoSuchOption) and error.option_name in ("--json", "--csv"):
+            meant = f"--format {error.option_name.removeprefix('--')}"
+            error = click.NoSuchOption(error.option_name, f"No such option. Write {meant}.", ctx=error.ctx)
         with suppress(OSError):
             error.show()
         sys.exit(error.exit_code)

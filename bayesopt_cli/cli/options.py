@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,14 @@ from typing import Any
 import click
 
 from bayesopt_cli.config.load import load_config
+from bayesopt_cli.config.settings import Config
+from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.formats import FORMATS, check_format
 from bayesopt_cli.show.terminal import notify
+from bayesopt_cli.space import Point
+from bayesopt_cli.study import Study
 
-__all__ = ["format_choice", "format_option", "notify", "with_config", "with_config_overridden_by"]
+__all__ = ["format_choice", "format_option", "notify", "with_config", "with_config_overridden_by", "with_rows"]
 
 Callback = Callable[..., Any]
 
@@ -32,7 +37,7 @@ def with_config_overridden_by(*keys: str) -> Callable[[Callback], Callback]:
         )
         @functools.wraps(callback)
         def load(config: Path, **options: Any) -> Any:
-            loaded = load_config(config, {key: options.pop(key) for key in ("dir", *keys)})
+            loaded = load_config(config, {key: options.pop(key) for key in ("dir", *keys)}, _points_tried)
             if "output_format" in options:  # a bad template is refused before anything is written
                 check_format(loaded, options["output_format"])
             return callback(config=loaded, **options)
@@ -42,7 +47,32 @@ def with_config_overridden_by(*keys: str) -> Callable[[Callback], Callback]:
     return decorate
 
 
+def _points_tried(config: Config) -> list[Point]:
+    return [trial.point for trial in Study(config, lambda message: None).trials()]  # the command will notify
+
+
 with_config = with_config_overridden_by()
+
+
+def with_rows(file_help: str) -> Callable[[Callback], Callback]:
+    """Adds NAME=VALUE words, --file and --column, and passes them as `words`, `path` and `columns`."""
+
+    def decorate(callback: Callback) -> Callback:
+        @click.argument("words", metavar="[NAME=VALUE]...", nargs=-1)
+        @click.option("--file", "path", type=click.Path(path_type=Path, readable=False), metavar="FILE", help=file_help)
+        @click.option("--column", "columns", multiple=True, metavar="HEADER=NAME", help="What a column of it holds.")
+        @functools.wraps(callback)
+        def check(words: tuple[str, ...], path: Path | None, columns: tuple[str, ...], **options: Any) -> Any:
+            if file := next((word for word in words if "=" not in word and os.path.isfile(word)), None):
+                raise click.UsageError(f"A file needs its option: --file {quote(file)}")
+            if path is None and columns:
+                raise click.UsageError("--column needs --file.")
+            return callback(words=words, path=path, columns=columns, **options)
+
+        return check
+
+    return decorate
+
 
 format_option = click.option(
     "--format",

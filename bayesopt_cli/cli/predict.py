@@ -2,29 +2,21 @@ from pathlib import Path
 
 import click
 
-from bayesopt_cli.cli.options import notify, with_config
+from bayesopt_cli.cli.options import notify, with_config, with_rows
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import InputError
-from bayesopt_cli.ledger.changes import listing
 from bayesopt_cli.ledger.importing import read_points
 from bayesopt_cli.ledger.words import read_point
 from bayesopt_cli.show.figures import counted
 from bayesopt_cli.show.formats import check_format
 from bayesopt_cli.show.predictions import number_names, print_predictions
+from bayesopt_cli.show.space import conditions
 from bayesopt_cli.study import Study
 
 
 @click.command()
 @with_config
-@click.argument("words", metavar="[NAME=VALUE]...", nargs=-1)
-@click.option(
-    "--file",
-    "path",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="A CSV file with a point in each row.",
-)
-@click.option("--column", "columns", multiple=True, metavar="HEADER=NAME", help="What a column of the file holds.")
+@with_rows("A CSV file with a point in each row.")
 @click.option("--samples", type=click.IntRange(1, 100_000), metavar="N", help="Add N joint draws from the posterior.")
 @click.option(
     "--format",
@@ -50,8 +42,6 @@ def command(
       bayesopt predict search.yaml lr=0.01
       bayesopt predict search.yaml --file points.csv --samples 100 --format json
     """
-    if path is None and columns:
-        raise click.UsageError("--column needs --file.")
     check_format(config, layout, number_names(config, samples or 0))
     typed = read_point(config, words)
     given = [typed] if path is None else [row | typed for row in read_points(config, path, columns)]
@@ -62,7 +52,8 @@ def command(
 
     predictions = predict(config, Study(config, notify).trials(), given, samples or 0)
     if inactive := [name for name in typed if all(name not in prediction.point for prediction in predictions)]:
-        raise InputError(f"{listing(inactive)} is not active here (see its `when`). Give its parent's value too.")
+        needs = conditions(config.space.parameters[inactive[0]])
+        raise InputError(f"{inactive[0]} is active only when {needs}. Set that too, or leave {inactive[0]} out.")
     if outside := sum(not config.allows(prediction.point) for prediction in predictions):
         notify(f"Outside the config's space, so that a search would never try it: {counted(outside, 'point')}.")
     print_predictions(config, predictions, samples or 0, layout)

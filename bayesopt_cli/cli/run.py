@@ -10,6 +10,7 @@ from bayesopt_cli.loop.search import run_search
 from bayesopt_cli.show.best import print_best
 from bayesopt_cli.show.picks import print_second_opinion
 from bayesopt_cli.show.progress import Plain, Quiet
+from bayesopt_cli.show.space import never_active_lines
 from bayesopt_cli.show.standing import ending_line
 from bayesopt_cli.show.terminal import can_redraw, discard
 
@@ -33,6 +34,8 @@ def command(config: Config, retry_failed: bool, quiet: bool, verbose: bool, outp
       bayesopt run search.yaml
       bayesopt run search.yaml --trials 100 --workers 4 --max-time 8h
     """
+    for line in never_active_lines(config.space):
+        notify(line)
     with closing(_listener(config, quiet)) as listener:
         ending = run_search(config, listener, retry_failed=retry_failed, verbose=verbose)
     if ending.signal or not quiet:

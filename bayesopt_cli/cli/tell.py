@@ -5,6 +5,7 @@ import click
 from bayesopt_cli.cli.options import format_option, notify, with_config
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.ledger.words import read_result, result_words
+from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.study import Study
 
@@ -14,7 +15,12 @@ class TakesNegativeNumbers(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         hidden = [re.sub(r"^(?=-(?i:[0-9.,]|inf|nan))|(?<=^--failed=)", " ", word) for word in args]
-        return super().parse_args(ctx, hidden)
+        try:
+            return super().parse_args(ctx, hidden)
+        except click.UsageError:
+            if sheet := next((word for word in args if word.lower().endswith(".csv")), None):
+                raise click.UsageError(f"For results in a file: bayesopt add CONFIG --file {quote(sheet)}") from None
+            raise
 
 
 @click.command(cls=TakesNegativeNumbers)
@@ -50,7 +56,7 @@ def command(
     result = read_result(config, values, sem, failed and failed.strip())
     trial = Study(config, notify).tell(trial_id, result, replace)
     if output_format == "table":  # stdout stays empty, for the loop that calls this between its own lines
-        outcome = f"failed ({trial.note})" if trial.note else "failed"
+        outcome = f"{trial.status} ({trial.note})" if trial.note else trial.status
         notify(f"Trial {trial.id}: {' '.join(result_words(result)) if trial.status == 'ok' else outcome}")
     else:
         print_trials(config, [trial], output_format)

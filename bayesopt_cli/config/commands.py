@@ -26,10 +26,21 @@ COMMAND_KEYS = ("command", "setup", "teardown")
 
 
 def build_command(key: str, given: Node | list[Node], node: Node) -> Command:
-    command = str(given.text) if isinstance(given, Node) else tuple(str(item.text) for item in given)
+    command = _script(given) if isinstance(given, Node) else tuple(str(item.text) for item in given)
     if not (command.strip() if isinstance(command, str) else command and command[0]):
         raise node.error(f"{key} is empty. Write a command, or remove the key.")
     return command
+
+
+def _script(node: Node) -> str:
+    """A command pasted from a shell keeps its meaning: a backslash that ended a line must not escape a space."""
+    done, rest = [], str(node.text)
+    for line in node.continued:
+        before, joint, after = rest.partition(line + " ")
+        if joint:
+            done.append(f"{before}{line}\n ")
+            rest = after
+    return "".join(done) + rest
 
 
 def build_env(given: dict[str, Node], node: Node) -> dict[str, str]:

@@ -1,13 +1,17 @@
-"""Attach each `when` to its parameter, and rule out those that can never hold."""
+"""Attach each `when` to its parameter, and rule out those that are mistaken."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from bayesopt_cli.config.nodes import Node, shorten
-from bayesopt_cli.config.parameters import read_value
+from bayesopt_cli.config.parameters import read_spelling, read_value
 from bayesopt_cli.errors import did_you_mean
-from bayesopt_cli.space import Parameter
+from bayesopt_cli.placeholders.typos import is_typo
+from bayesopt_cli.quantities import parse_quantity
+from bayesopt_cli.space import Choice, Parameter, Point, Range, Space
 
 MAX_NESTING = 20
+ROLE = "the condition's value"
 
 Needs = dict[str, frozenset[str]]
 
@@ -57,6 +61,36 @@ def _read(name: str, when: dict[str, list[Node]], parameters: dict[str, Paramete
         if not values:
             raise where.error(f"the 'when' of {name} lists no value of {parent}. List at least one.")
     return {
-        parent: frozenset(read_value(parameters[parent], value, "the condition's value") for value in values)
+        parent: frozenset(read_spelling(parameters[parent], value, ROLE) for value in values)
         for parent, values in when.items()
     }
+
+
+def check_spelling(
+    space: Space, conditions: dict[str, dict[str, list[Node]]], tried: Callable[[], Iterable[Point]]
+) -> None:
+    """A `when` may name a value that its parent has dropped, but not a slip for one that it has.
+
+    Only history tells the two apart where values are as alike as adam and adamw.
+    """
+    for when in conditions.values():
+        for name, nodes in when.items():
+            parent = space.parameters[name]
+            for node in nodes:
+                value = read_spelling(parent, node, ROLE)
+                if _looks_mistyped(parent, value) and all(point.get(name) != value for point in tried()):
+                    read_value(parent, node, ROLE)
+
+
+def _looks_mistyped(parent: Parameter, value: str) -> bool:
+    if parent.contains(value):
+        return False
+    if isinstance(parent, Range):
+        return parent.low <= float(value) <= parent.high
+    assert isinstance(parent, Choice)
+    if all(isinstance(data, bool) for data in parent.options.values()):
+        return value.lower() not in ("true", "false")
+    if parse_quantity(value[:100]) is not None:
+        return False
+    offered = [spelling[:100] for spelling in parent.values[:1000]]
+    return is_typo(value[:100], frozenset(offered)) or bool(did_you_mean(value[:100], offered))

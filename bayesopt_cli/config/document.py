@@ -4,8 +4,9 @@ The nodes are built from the parser's events, so that PyYAML's YAML 1.1 types an
 """
 
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -40,15 +41,15 @@ def read_text(path: Path) -> str:
         raise ValueError(f"is not UTF-8 text (line {line}). Save it as UTF-8") from None
 
 
-def read_document(path: Path, if_absent: str = "") -> Node:
-    """`if_absent` is advice for a file that is missing or empty."""
+def read_document(path: Path, if_absent: Callable[[], str] = str) -> Node:
+    """`if_absent` gives advice for a file that is missing or empty."""
     try:
         text = read_text(path)
     except ValueError as error:
-        raise InputError(f"{path} {error}.{'' if path.is_file() else if_absent}") from None
+        raise InputError(f"{path} {error}.{'' if os.path.isfile(path) else if_absent()}") from None
     root = parse_document(text, str(path))
     if root.data is None:
-        raise InputError(f"{path} is empty.{if_absent}")
+        raise InputError(f"{path} is empty.{if_absent()}")
     return root
 
 
@@ -69,6 +70,7 @@ def parse_document(text: str, source: str) -> Node:
 class _Builder:
     def __init__(self, text: str, source: str) -> None:
         self.events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        self.text = text
         self.source = source
         self.anchors: dict[str, tuple[Node, int, int]] = {}  # with the node's expanded size and its height
         self.size = 0
@@ -100,6 +102,8 @@ class _Builder:
                 raise node.error("text cannot hold a NUL character. For a backslash and a zero, use single quotes.")
             node.text = event.value
             node.is_plain = not event.style if event.tag is None else not event.tag.endswith(":str")
+            if "\\ " in event.value and event.style not in ("|", '"'):
+                node.continued = self._continued(event)
         elif type(event) is yaml.SequenceStartEvent:
             node.items = self._children(depth)
         else:
@@ -108,6 +112,12 @@ class _Builder:
             self.anchors[event.anchor] = (node, self.size - size_before, self.deepest - depth)
         self.deepest = max(self.deepest, deepest_outside)
         return node
+
+    def _continued(self, event: Any) -> tuple[str, ...]:
+        lines = self.text[event.start_mark.index : event.end_mark.index].splitlines()
+        if event.style == "'":
+            lines = [line.replace("''", "'") for line in [lines[0][1:], *lines[1:]]]
+        return tuple(line.strip() for line in lines if line.rstrip().endswith("\\"))
 
     def _children(self, depth: int) -> list[Node]:
         children = []

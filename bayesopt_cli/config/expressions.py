@@ -117,7 +117,9 @@ def _complaint(text: str, rest: str, names: Collection[str]) -> str:
     for candidate in (whole, word[0]):
         if hint := did_you_mean(candidate, names):
             return f"unknown name {shorten(candidate)}.{hint}"
-    return f"unknown name {shorten(word[0])}. If it is a metric, add it under 'metrics'."
+    return (
+        f"unknown name {shorten(word[0])}. If it is a metric, add it under 'metrics', as in metrics: [{word[0][:60]}]"
+    )
 
 
 class _Parser:

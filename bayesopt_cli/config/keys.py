@@ -12,6 +12,7 @@ from bayesopt_cli.config.kinds import (
     mapping_of,
     number,
     one_of,
+    or_names,
     section,
     whole,
 )
@@ -32,7 +33,10 @@ PRIOR_KEYS = {
 }
 
 PARAMETER_KEYS = {
-    "type": Key(one_of("float", "int", "bool"), "Needed for a bool, and where min and max are both whole numbers."),
+    "type": Key(
+        one_of("float", "int", "bool", otherwise=" A choice needs only its values: [a, b]."),
+        "Needed for a bool, and where min and max are both whole numbers.",
+    ),
     "min": Key(number(), "The lowest value, included."),
     "max": Key(number(), "The highest value, included."),
     "log": Key(BOOLEAN, "Search the logarithm. The bounds stay actual values."),
@@ -41,12 +45,14 @@ PARAMETER_KEYS = {
     "ordered": Key(BOOLEAN, "Whether neighbours in the list are alike. By default numbers, sizes and durations are."),
     "value": Key(VALUE, "A constant."),
     "default": Key(VALUE, "Your present setting. The first trial uses the defaults."),
-    "prior": Key(section(PRIOR_KEYS), "A belief that steers early trials and fades."),
+    "prior": Key(section(PRIOR_KEYS, "{mean: 0.1, sd: 0.5}"), "A belief that steers early trials and fades."),
     "when": Key(
-        mapping_of(list_of(VALUE, MAX_VALUES, or_one=True), MAX_PARAMETERS),
+        mapping_of(list_of(VALUE, MAX_VALUES, or_one=True), MAX_PARAMETERS, "{optimizer: [sgd]}"),
         "Active only when each of these parameters has one of these values.",
     ),
 }
+
+PARAMETER = by_shape(scalar=VALUE, items=VALUES, entries=section(PARAMETER_KEYS, "{min: 0.01, max: 0.1}"))
 
 METRIC_KEYS = {
     "pattern": Key(TEXT, "A regular expression whose first group is the value."),
@@ -54,11 +60,13 @@ METRIC_KEYS = {
     "take": Key(one_of("last", "min", "max", "mean"), "Which value counts, if there are several."),
 }
 
+METRIC = section(METRIC_KEYS, "{pattern: 'took (.+)'}")
+
 MODEL_KEYS = {
     "kernel": Key(one_of("matern52", "matern32", "rbf"), "The Gaussian process's kernel."),
     "fit": Key(one_of("map", "mcmc"), "Use the most probable hyperparameters, or average over samples of them."),
     "length_scale": Key(
-        by_shape(scalar=POSITIVE, entries=mapping_of(POSITIVE, MAX_PARAMETERS)),
+        by_shape(scalar=POSITIVE, entries=mapping_of(POSITIVE, MAX_PARAMETERS, "{lr: 0.5}")),
         "A fixed length scale for all parameters or by name, in each parameter's own units.",
     ),
     "signal_variance": Key(POSITIVE, "A fixed signal variance, in the metric's units squared."),
@@ -78,7 +86,7 @@ CONFIG_KEYS = {
     "setup": Key(COMMAND, "Runs before each trial, untimed."),
     "teardown": Key(COMMAND, "Runs after each trial, however it ended."),
     "parameters": Key(
-        mapping_of(by_shape(scalar=VALUE, items=VALUES, entries=section(PARAMETER_KEYS)), MAX_PARAMETERS),
+        mapping_of(PARAMETER, MAX_PARAMETERS, "{lr: {min: 0.01, max: 0.1}, layers: [2, 4]}"),
         "The search space.",
     ),
     "minimize": Key(OBJECTIVES, "The metric, or metrics, to make small."),
@@ -96,15 +104,27 @@ CONFIG_KEYS = {
     "workers": Key(whole(1, 10_000), "How many trials run at once."),
     "gpus": Key(list_of(TEXT, MAX_ITEMS), "Each running trial gets one of these in CUDA_VISIBLE_DEVICES."),
     "scheduler": Key(TEXT, "A Dask scheduler's address or scheduler file."),
-    "env": Key(mapping_of(TEXT, MAX_ITEMS), "Extra environment variables. Values may hold placeholders."),
-    "templates": Key(mapping_of(TEXT, 100), "Files to write into each trial's folder: {name: template file}."),
-    "metrics": Key(mapping_of(section(METRIC_KEYS), MAX_ITEMS), "How to read a metric, or one more to record."),
+    "env": Key(
+        mapping_of(TEXT, MAX_ITEMS, "{THREADS: 4}"), "Extra environment variables. Values may hold placeholders."
+    ),
+    "templates": Key(
+        mapping_of(TEXT, 100, "{model.yaml: template.yaml}"),
+        "Files to write into each trial's folder: {name: template file}.",
+    ),
+    "metrics": Key(
+        or_names(mapping_of(METRIC, MAX_ITEMS, "{loss: {take: min}}"), MAX_ITEMS),
+        "How to read a metric, or one more to record. A list of names will do where none needs a rule.",
+    ),
     "constraints": Key(list_of(TEXT, MAX_ITEMS, or_one=True), "Comparisons of parameters or metrics that must hold."),
-    "start": Key(list_of(mapping_of(VALUE, MAX_PARAMETERS), MAX_ITEMS, or_one=True), "Points to try first."),
+    "start": Key(
+        list_of(mapping_of(VALUE, MAX_PARAMETERS, "{lr: 0.01}"), MAX_ITEMS, or_one=True), "Points to try first."
+    ),
     "early_stop": Key(BOOLEAN, "End a trial whose printed objective is behind that of most finished ones."),
     "method": Key(one_of("bayes", "random", "grid"), "How points are chosen."),
-    "model": Key(section(MODEL_KEYS), "Settings of the Gaussian process."),
-    "acquisition": Key(section(ACQUISITION_KEYS), "Settings of Expected Improvement and its maximizer."),
+    "model": Key(section(MODEL_KEYS, "{kernel: rbf}"), "Settings of the Gaussian process."),
+    "acquisition": Key(
+        section(ACQUISITION_KEYS, "{per_second: true}"), "Settings of Expected Improvement and its maximizer."
+    ),
 }
 
-CONFIG = section(CONFIG_KEYS)
+CONFIG = section(CONFIG_KEYS, "`bayesopt init` writes")

@@ -67,10 +67,10 @@ def number(above: float | None = None, least: float | None = None) -> Kind:
     return Kind(read, {"type": ["number", "string"], "pattern": f"^{NUMBER}$", **bounds})
 
 
-def one_of(*words: str) -> Kind:
+def one_of(*words: str, otherwise: str = "") -> Kind:
     def read(node: Node, name: str) -> str:
         if node.text not in words:
-            hint = did_you_mean((node.text or "")[:100], words)
+            hint = did_you_mean((node.text or "")[:100], words) or otherwise
             raise node.error(f"{name} must be one of {', '.join(words)}, not {node.describe()}.{hint}")
         return str(node.text)
 
@@ -92,11 +92,11 @@ def list_of(kind: Kind, most: int, or_one: bool = False) -> Kind:
     return Kind(read, {"anyOf": [kind.schema, schema]} if or_one else schema)
 
 
-def mapping_of(kind: Kind, most: int) -> Kind:
+def mapping_of(kind: Kind, most: int, example: str) -> Kind:
     """A mapping whose keys the user names."""
 
     def read(node: Node, name: str) -> dict[str, Any]:
-        entries = _entries(node, name)
+        entries = _entries(node, name, example)
         if len(entries) > most:
             raise node.error(f"{name} has {len(entries):,} entries, and the limit is {most:,}.")
         return {key: kind.read(entry.value, f"{name}.{key}") for key, entry in entries.items()}
@@ -104,14 +104,30 @@ def mapping_of(kind: Kind, most: int) -> Kind:
     return Kind(read, {"type": "object", "additionalProperties": kind.schema, "maxProperties": most})
 
 
-def section(keys: Mapping[str, Key]) -> Kind:
+def or_names(mapping: Kind, most: int) -> Kind:
+    """A mapping whose values may all be left out, so that its names will do: `[a, b]` is `{a: , b: }`."""
+    names = list_of(TEXT, most, or_one=True)
+
+    def read(node: Node, name: str) -> Any:
+        if node.entries is None and all(item.text is not None for item in node.items or ()):
+            entries = {
+                str(key.text): Entry(key, Node(key.source, key.line, "", True)) for key in names.read(node, name)
+            }
+            node.entries = entries  # later checks find each name's line here
+        return mapping.read(node, name)
+
+    return Kind(read, {"anyOf": [mapping.schema, names.schema]})
+
+
+def section(keys: Mapping[str, Key], example: str) -> Kind:
     """A mapping with fixed keys. A null counts as left out, unless it is a parameter's value."""
 
     def read(node: Node, name: str) -> dict[str, Any]:
-        entries = {} if node.data is None else _entries(node, name or "the config")
+        entries = {} if node.data is None else _entries(node, name or "the config", example)
         for key, entry in entries.items():
             if key not in keys:
-                raise entry.key.error(f"unknown key {shorten(key)}{name and ' in '}{name}.{_key_advice(key, keys)}")
+                advice = _key_advice(key, keys) or _place_advice(key, entry.value, name, keys)
+                raise entry.key.error(f"unknown key {shorten(key)}{name and ' in '}{name}.{advice}")
         return {
             key: keys[key].kind.read(entry.value, f"{name}.{key}" if name else key)
             for key, entry in entries.items()
@@ -133,9 +149,9 @@ def by_shape(scalar: Kind | None = None, items: Kind | None = None, entries: Kin
     return Kind(read, {"anyOf": [kind.schema for kind in kinds]})
 
 
-def _entries(node: Node, name: str) -> dict[str, Entry]:
+def _entries(node: Node, name: str, example: str) -> dict[str, Entry]:
     if node.entries is None:
-        raise expected(node, name, "a mapping (name: value)")
+        raise expected(node, name, f"a mapping, such as {example}")
     return node.entries
 
 
@@ -146,7 +162,14 @@ def _key_advice(key: str, keys: Mapping[str, Key]) -> str:
         return f" Did you mean '{meant}'?"
     if "\xa0" in key:
         return " It holds a no-break space, as pasting from a page leaves. Type ordinary spaces."
-    return did_you_mean(key[:100], keys) or f" Check its indentation. The keys are {', '.join(keys)}."
+    return did_you_mean(key[:100], keys)
+
+
+def _place_advice(key: str, value: Node, name: str, keys: Mapping[str, Key]) -> str:
+    section_name, _, group = name.partition(".")
+    if section_name == "parameters" and "when" in keys and value.text is None:
+        return f" Parameters do not nest: for a group, write {shorten(f'{group}.{key}')} right under parameters."
+    return f" Check its indentation. The keys are {', '.join(keys)}."
 
 
 def _text(node: Node, name: str) -> Node:

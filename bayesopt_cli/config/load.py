@@ -2,35 +2,42 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from bayesopt_cli.config.combinations import check_combinations
 from bayesopt_cli.config.commands import COMMAND_KEYS, build_command, build_env, check_placeholders, read_templates
-from bayesopt_cli.config.conditions import with_conditions
+from bayesopt_cli.config.conditions import check_spelling, with_conditions
 from bayesopt_cli.config.document import read_document
+from bayesopt_cli.config.finding import SUFFIXES, path_advice
 from bayesopt_cli.config.keys import CONFIG
 from bayesopt_cli.config.metrics import build_metrics, build_objectives
 from bayesopt_cli.config.nodes import Entry, Node, shorten
 from bayesopt_cli.config.parameters import build_parameter
 from bayesopt_cli.config.settings import AcquisitionSettings, Config, ModelSettings
 from bayesopt_cli.config.start import build_start
-from bayesopt_cli.errors import did_you_mean
-from bayesopt_cli.space import Space
+from bayesopt_cli.errors import InputError, did_you_mean
+from bayesopt_cli.placeholders.quoting import quote
+from bayesopt_cli.space import Point, Space
+
+History = Callable[[Config], Iterable[Point]]  # the points in the ledger; called only to settle a doubt
 
 
-def load_config(path: Path, overrides: Mapping[str, object] = {}) -> Config:
+def load_config(path: Path, overrides: Mapping[str, object] = {}, history: History = lambda _: ()) -> Config:
     """`overrides` are command-line values by key, None where not given. Raises InputError."""
-    root = read_document(path, if_absent=" `bayesopt init` writes a config to start from.")
+    root = _read(path)
+    if "name" in root["metric"] and "metric" in root:
+        raise root.error(f"this is a Weights & Biases sweep. To convert it: bayesopt init --from {quote(str(path))}")
     for key, value in overrides.items():
         if value is not None and root.entries is not None:
             node = Node(f"--{key.replace('_', '-')}", None, str(value))
             root.entries[key] = Entry(node, node)
-    return build_config(root, Path(os.path.abspath(path)))
+    return build_config(root, Path(os.path.abspath(path)), history)
 
 
-def build_config(root: Node, path: Path) -> Config:
+def build_config(root: Node, path: Path, history: History = lambda _: ()) -> Config:
     given = CONFIG.read(root, "")
     space = _space(given.get("parameters"), root)
     objectives = build_objectives(given, root)
@@ -56,9 +63,24 @@ def build_config(root: Node, path: Path) -> Config:
     config = Config(path=path, space=space, objectives=tuple(objectives), **fields)
     if os.path.exists(config.dir) and not os.path.isdir(config.dir):
         raise root["dir"].error(f"the output folder {config.dir} is a file. Move it, or set dir.")
+    check_spelling(space, _conditions(given["parameters"]), cache(lambda: list(history(config))))
     check_placeholders(config, given, root)
     check_combinations(config, root)
     return config
+
+
+def _read(path: Path) -> Node:
+    """A script or a ledger given in place of the config gets no lecture on YAML."""
+    may_be_other = path.suffix.lower() not in ("", *SUFFIXES) and os.path.isfile(path)
+    try:
+        root = read_document(path, lambda: path_advice(path))
+        if root.entries is not None or not may_be_other:
+            return root
+    except InputError as error:
+        if not may_be_other:
+            raise
+        raise InputError(f"{path} does not look like a config.{path_advice(path)}\n{error}") from None
+    raise InputError(f"{path} is not a config.{path_advice(path)}")
 
 
 def _space(specs: dict[str, Any] | None, root: Node) -> Space:
@@ -66,8 +88,11 @@ def _space(specs: dict[str, Any] | None, root: Node) -> Space:
         raise root.key("parameters").error("there are no parameters. Add 'parameters:', and under it one a line.")
     node = root["parameters"]
     parameters = {name: build_parameter(name, spec, node) for name, spec in specs.items()}
-    conditions = {name: spec["when"] for name, spec in specs.items() if isinstance(spec, dict) and "when" in spec}
-    return Space(with_conditions(parameters, conditions, node))
+    return Space(with_conditions(parameters, _conditions(specs), node))
+
+
+def _conditions(specs: dict[str, Any]) -> dict[str, dict[str, list[Node]]]:
+    return {name: spec["when"] for name, spec in specs.items() if isinstance(spec, dict) and "when" in spec}
 
 
 def _path(node: Node, config_path: Path) -> Path:

@@ -22,13 +22,14 @@ class Node:
     An unquoted `{lr}` is a mapping to YAML and a placeholder to people, so it has both `entries` and `text`.
     """
 
-    __slots__ = ("entries", "is_plain", "items", "line", "source", "text")
+    __slots__ = ("continued", "entries", "is_plain", "items", "line", "source", "text")
 
     def __init__(self, source: str, line: int | None, text: str | None = None, is_plain: bool = False) -> None:
         self.source = source
         self.line = line
         self.text = text
         self.is_plain = is_plain
+        self.continued: tuple[str, ...] = ()  # its lines that end in a backslash, where YAML has joined them
         self.items: list[Node] | None = None
         self.entries: dict[str, Entry] | None = None
 

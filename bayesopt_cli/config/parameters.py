@@ -46,15 +46,20 @@ def build_parameter(name: str, spec: dict[str, Any] | list[Node] | Node, parent:
     return parameter
 
 
-def read_value(parameter: Parameter, node: Node, role: str) -> str:
-    """A value that the config gives a parameter, as the space spells it. It must lie in the space."""
+def read_spelling(parameter: Parameter, node: Node, role: str) -> str:
+    """A value that the config gives a parameter, as the space spells it."""
     text = _spelling(node)
     if isinstance(parameter, Choice) and node.data is None:
         text = next((spelling for spelling, data in parameter.options.items() if data is None), text)
     try:
-        value = parameter.read(text)
+        return parameter.read(text)
     except ValueError as error:
         raise node.error(f"{role} {shorten(text)} of {parameter.name} {error}.") from None
+
+
+def read_value(parameter: Parameter, node: Node, role: str) -> str:
+    """The same, for one that must lie in the space."""
+    text, value = _spelling(node), read_spelling(parameter, node, role)
     if parameter.contains(value):
         return value
     if isinstance(parameter, Choice):

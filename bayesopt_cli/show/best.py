@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from bayesopt_cli import ranking
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import BayesoptError
+from bayesopt_cli.show.figures import reading
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.show.terminal import print_lines, width_of
 from bayesopt_cli.trial import Status, Trial
@@ -42,5 +43,20 @@ def _why_none(config: Config, trials: Sequence[Trial]) -> str:
         return "every feasible trial lies outside the config's present space. Run more trials, or widen it again."
     limits = "; ".join(constraint.text for constraint in config.metric_constraints)
     if limits:
-        return f"no trial is feasible: none meets {limits}. Run more trials, or loosen a constraint."
+        nearest = _nearest(config, trials)
+        return f"no trial is feasible: none meets {limits}.{nearest} Run more trials, or loosen a constraint."
     return "no trial has a value for every objective. Run more trials."
+
+
+def _nearest(config: Config, trials: Sequence[Trial]) -> str:
+    """For each limit on metrics alone that no trial meets, how near one came."""
+    sentences = []
+    for constraint in config.metric_constraints:
+        names = sorted(constraint.names)
+        measured = [(t, {name: t.value(name) for name in names}) for t in trials if t.status == Status.OK]
+        measured = [(trial, values) for trial, values in measured if None not in values.values()]
+        if measured and not any(constraint.holds(values) for _, values in measured):
+            trial, _ = min(measured, key=lambda pair: constraint.excess(pair[1]))
+            values = ", ".join(f"{name} {reading(trial, name)}" for name in names)
+            sentences.append(f" Trial {trial.id} came nearest, with {values}.")
+    return "".join(sentences)

@@ -4,9 +4,9 @@ from typing import Any
 
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.execute.job import Outcome
+from bayesopt_cli.show.failure import failure_lines
 from bayesopt_cli.show.figures import duration, reading
 from bayesopt_cli.show.formats import trial_data
-from bayesopt_cli.show.progress import failure_lines
 from bayesopt_cli.show.space import space_data, space_lines
 from bayesopt_cli.show.summary import shell_lines
 from bayesopt_cli.show.table import pairs
@@ -28,7 +28,7 @@ def tryout_lines(config: Config, first: Trial, outcome: Outcome) -> list[str]:
     """Each metric and the line that it came from, or else the end of the output."""
     trial = _with_result(first, outcome)
     if trial.status != Status.OK:
-        return ["", paint("It failed:", fg="red", bold=True), *map(printable_lines, failure_lines(outcome))]
+        return ["", paint("It failed:", fg="red", bold=True), *map(printable_lines, failure_lines(config, outcome))]
     rows = []
     for name in metric_names(config):
         source = printable(shortened(outcome.lines.get(name, "").strip(), LONGEST_SOURCE))

@@ -34,7 +34,8 @@ def print_predictions(config: Config, predictions: Sequence[Prediction], samples
             [*(escape(point[name]) if name in point else "" for name in parameters), *map(format_number, numbers)]
             for point, numbers in rows
         ]
-        print_exactly("".join(join_line(row) + "\n" for row in [map(escape, [*parameters, *names]), *cells]))
+        header = [escape(name) for name in (*parameters, *names)]
+        print_exactly("".join(join_line(row) + "\n" for row in [header, *cells]))
     else:
         for point, numbers in rows:
             texts = dict(zip(names, map(format_number, numbers), strict=True))

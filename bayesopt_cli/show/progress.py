@@ -3,15 +3,16 @@
 import time
 from collections.abc import Sequence
 
+from bayesopt_cli import ranking
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.execute.job import Outcome
+from bayesopt_cli.show.failure import failure_lines
 from bayesopt_cli.show.figures import counted, duration
 from bayesopt_cli.show.standing import Standing
 from bayesopt_cli.show.terminal import notify, output_lines, printable
 from bayesopt_cli.show.trials import metric_cell, metric_names, outcome
 from bayesopt_cli.trial import Trial
 
-LINES_OF_OUTPUT = 15
 RECOUNT_SHARE = 0.01  # of the time, at most, goes into looking at the whole history again
 
 
@@ -31,7 +32,7 @@ class Quiet:
         pass
 
     def first_failure(self, trial: Trial, outcome: Outcome) -> None:
-        lines = [f"The first failure is trial {trial.id}: {trial.note}", *failure_lines(outcome)]
+        lines = [f"The first failure is trial {trial.id}: {trial.note}", *failure_lines(self.config, outcome)]
         notify("\n".join([*lines, f"  Its logs are in {self.config.trial_dir(trial.id)}"]))
 
     def message(self, text: str) -> None:
@@ -68,7 +69,7 @@ class Plain(Counting):
 
     def search_started(self, trials: Sequence[Trial], workers: int) -> None:
         super().search_started(trials, workers)
-        if 0 < self.standing.done < self.config.budget:
+        if self.standing.done and not ranking.finished(self.config, trials):
             notify(f"Resuming after {counted(self.standing.done, 'trial')}.")
 
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
@@ -83,9 +84,3 @@ class Plain(Counting):
             "" if trial.seconds is None else duration(trial.seconds),
         ]
         notify(printable("  ".join(filter(None, parts))))
-
-
-def failure_lines(outcome: Outcome) -> list[str]:
-    """The command, and the end of what it printed."""
-    command = [f"  $ {outcome.command}"] if outcome.command else []
-    return command + [f"  | {line}" for line in output_lines(outcome.output)[-LINES_OF_OUTPUT:]]

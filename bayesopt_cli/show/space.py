@@ -6,7 +6,7 @@ from bayesopt_cli.config.settings import Config
 from bayesopt_cli.show.figures import counted
 from bayesopt_cli.show.table import Column, table
 from bayesopt_cli.show.terminal import printable
-from bayesopt_cli.space import Choice, Parameter, Range
+from bayesopt_cli.space import Choice, Parameter, Range, Space
 
 MOST_VALUES_SHOWN = 10
 
@@ -19,7 +19,7 @@ def space_lines(config: Config, width: int | None) -> list[str]:
         Column("values", [_values(p) for p in parameters]),
         Column("default", [p.default or "" for p in parameters]),
         Column("prior", [f"{p.prior.mean}, sd {p.prior.sd:g}" if p.prior else "" for p in parameters]),
-        Column("only when", [_conditions(p) for p in parameters]),
+        Column("only when", [conditions(p) for p in parameters]),
     ]
     plan = f"Goal: {goal(config)}, in {counted(config.budget, 'trial')}. Method: {config.method}."
     return [
@@ -27,7 +27,18 @@ def space_lines(config: Config, width: int | None) -> list[str]:
         "",
         *table([column for column in columns if any(column.cells)], width),
         *(printable(f"Constraint: {text}") for text in _constraints(config)),
+        *map(printable, never_active_lines(config.space)),
     ]
+
+
+def never_active_lines(space: Space) -> list[str]:
+    """One for each parameter whose parents have been narrowed so far that its `when` cannot hold."""
+    lines: dict[str, str] = {}
+    for child in space.parents_first:
+        for name, values in child.when.items():
+            if name in lines or not any(map(space.parameters[name].contains, values)):
+                lines[child.name] = f"{child.name} is never active: it applies only when {conditions(child)}."
+    return list(lines.values())
 
 
 def goal(config: Config) -> str:
@@ -73,7 +84,7 @@ def _values(parameter: Parameter) -> str:
     return separator.join(values)
 
 
-def _conditions(parameter: Parameter) -> str:
+def conditions(parameter: Parameter) -> str:
     return " and ".join(f"{name} is {' or '.join(sorted(values))}" for name, values in parameter.when.items())
 
 

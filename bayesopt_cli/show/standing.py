@@ -26,6 +26,9 @@ ENDINGS = {
 
 def ending_line(reason: str, trials: Sequence[Trial]) -> str:
     """Why a run stopped."""
+    nothing_works = not ranking.spent([trial for trial in trials if trial.status == Status.OK])
+    if reason in ("budget", "exhausted") and nothing_works and any(map(ranking.awaits_rerun, trials)):
+        return "Stopped: every trial failed. Fix the cause and run again: they are rerun, and cost no budget."
     asked = sum(trial.status == Status.ASKED for trial in trials)
     return f"Stopped: {ENDINGS[reason]}." + (
         f" Asked and not yet answered: {counted(asked, 'trial')}." if asked else ""
@@ -69,7 +72,7 @@ class Standing:
                 remarks = [f"trial {leader.id}", gain(objective, leader, self._defaults)]
                 rows.append((objective.name, f"{curve}  {value}  {', '.join(filter(None, remarks))}"))
         if not rows:
-            return [paint("  No feasible result yet.", dim=True)]
+            return [paint(f"  No {'feasible ' * bool(self.config.metric_constraints)}result yet.", dim=True)]
         if len(rows) > 1:
             rows.append(("Pareto set", counted(len(self.best), "trial")))
         return pairs(rows)

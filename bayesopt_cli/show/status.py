@@ -11,8 +11,8 @@ from bayesopt_cli.show.figures import duration
 from bayesopt_cli.show.formats import trial_data
 from bayesopt_cli.show.standing import ENDINGS, Standing, bar
 from bayesopt_cli.show.table import Column, table
-from bayesopt_cli.show.terminal import paint
-from bayesopt_cli.show.trials import id_column, parameter_columns, row_style
+from bayesopt_cli.show.terminal import paint, printable
+from bayesopt_cli.show.trials import id_column, parameter_columns, row_style, tally
 from bayesopt_cli.trial import Status, Trial
 
 BAR_WIDTH = 30
@@ -31,11 +31,12 @@ def status_data(config: Config, trials: Sequence[Trial]) -> dict[str, Any]:
 
 def status_lines(config: Config, trials: Sequence[Trial], width: int | None) -> list[str]:
     standing = Standing(config, trials)
-    counts = Counter(trial.status for trial in trials)
-    tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status]) or "no trials yet"
+    counts = ", ".join(f"{count} {word}" for word, count in tally(config, trials))
+    counts = counts or printable(f"no trials yet in {config.dir}")
     if config.trials is not None or config.command is not None:  # `ask` alone has no budget
-        tally = f"{bar(standing.done, config.budget, BAR_WIDTH)}  {standing.done}/{config.budget}  {tally}"
-    lines = [standing.title(), f"  {tally}", *standing.lines()]
+        total = max(config.budget, ranking.spent(trials))  # `run --trials` may have gone past the config's
+        counts = f"{bar(standing.done, total, BAR_WIDTH)}  {standing.done}/{total}  {counts}"
+    lines = [standing.title(), f"  {counts}", *standing.lines()]
     if under_way := [trial for trial in trials if trial.status in (Status.RUNNING, Status.ASKED)]:
         columns = [
             id_column(under_way),

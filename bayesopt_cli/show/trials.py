@@ -1,5 +1,6 @@
 """Trials as columns of a table."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from bayesopt_cli.config.settings import Config
@@ -9,6 +10,7 @@ from bayesopt_cli.show.table import Column, Style, table
 from bayesopt_cli.trial import FAILURES, PENDING, SECONDS_METRIC, Status, Trial
 
 BEST: Style = {"fg": "green", "bold": True}
+INFEASIBLE = "infeasible"
 LONGEST_NOTE = 60
 
 
@@ -52,7 +54,13 @@ def parameter_columns(names: Sequence[str], trials: Sequence[Trial]) -> list[Col
 def outcome(config: Config, trial: Trial) -> str:
     """The status, but a trial that ran well and broke a constraint is called infeasible."""
     breaks = config.metric_constraints and trial.status == Status.OK and not is_feasible(config, trial)
-    return "infeasible" if breaks else trial.status
+    return INFEASIBLE if breaks else trial.status
+
+
+def tally(config: Config, trials: Sequence[Trial]) -> list[tuple[str, int]]:
+    """How many trials have each outcome that occurs."""
+    counts = Counter(outcome(config, trial) for trial in trials)
+    return [(word, counts[word]) for word in (*Status, INFEASIBLE) if counts[word]]
 
 
 def row_style(trial: Trial) -> Style:

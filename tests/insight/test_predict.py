@@ -120,7 +120,7 @@ def test_several_objectives_a_condition_and_a_constraint(project, load):
     assert [len(draws) for draws in cheap["samples"].values()] == [2, 2]
     assert dear["feasible"] < 0.01 < 0.99 < cheap["feasible"]
     assert dear["ei"]["z"] < 0.02  # far better than any feasible trial, but it breaks the constraint
-    assert "not active" in project.call("predict", "kind=a", "extra=0.5", code=2).stderr
+    assert "only when kind is b" in project.call("predict", "kind=a", "extra=0.5", code=2).stderr
 
 
 @pytest.mark.parametrize(

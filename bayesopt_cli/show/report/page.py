@@ -1,7 +1,6 @@
 """What goes on the page."""
 
 import dataclasses
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
@@ -24,7 +23,7 @@ from bayesopt_cli.show.report.schedule import schedule
 from bayesopt_cli.show.report.table import trial_rows
 from bayesopt_cli.show.space import goal
 from bayesopt_cli.show.summary import command_lines, defaults_trial, gain
-from bayesopt_cli.show.trials import metric_names
+from bayesopt_cli.show.trials import metric_names, tally
 from bayesopt_cli.trial import FINISHED, Status, Trial
 
 Page = dict[str, Any]  # the template's variables
@@ -49,14 +48,14 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
     ranked, best, spans = ranking.ranked(config, kept), ranking.best(config, kept), schedule(kept)
     eligible, defaults = {trial.id for trial in ranked}, defaults_trial(config, kept)
     gauges = [Gauge.of(each, progress.readings(kept, each)) for each in config.objectives]
-    counts = Counter(trial.status for trial in kept)
+    statuses = {trial.status for trial in kept}
     order = explanation.importance or dict.fromkeys(parameter.name for parameter in config.space.searched)
     headings, rows = trial_rows(config, trials)
     return {
         "name": config.path.name,
         "goal": goal(config),
         "limits": [constraint.text for constraint in config.metric_constraints],
-        "counts": [(status, counts[status]) for status in Status if counts[status]],
+        "counts": tally(config, kept),
         "elapsed": duration(max(span.end for span in spans)) if spans else "",
         "written": f"bayesopt {__version__}, {datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         "answers": [_answer(config, trial, defaults) | {"best_in": names} for trial, names in _champions(config, best)],
@@ -68,11 +67,11 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
                 "by_trial": progress.by_trial(gauge, kept, eligible),
                 "by_time": progress.by_time(gauge, spans, eligible) if spans else None,
             }
-            for gauge in (gauges if counts.keys() & FINISHED else ())
+            for gauge in (gauges if statuses & FINISHED else ())
         ],
         "fronts": [
             progress.pareto_front(*pair, kept, eligible, best, joined=len(gauges) == 2)
-            for pair in combinations(gauges if counts[Status.OK] else (), 2)
+            for pair in combinations(gauges if Status.OK in statuses else (), 2)
         ],
         "models": [
             _model(config, kept, gauge, explanation.descriptions[name], views[name])

@@ -58,5 +58,5 @@ class ReportWriter:
 
     def _write(self, live: bool) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self._path, render(self._page, live).encode(errors="backslashreplace")):
+        with replacing(self._path, render(self._page, live).encode(errors="backslashreplace"), durable=False):
             pass
