@@ -1,5 +1,6 @@
 """What `check` prints."""
 
+from textwrap import indent
 from typing import Any
 
 from bayesopt_cli.config.settings import Config
@@ -20,7 +21,7 @@ LONGEST_SOURCE = 120
 def check_lines(config: Config, first: Trial, width: int | None) -> list[str]:
     commands = shell_lines(config, first)
     values = pairs([(name, printable(value)) for name, value in first.point.items()])
-    shown = [f"  {printable_lines(command)}" for command in commands] or values
+    shown = [indent(printable_lines(command), "  ") for command in commands] or values
     return [*space_lines(config, width), "", paint("The first trial:", bold=True), *shown]
 
 

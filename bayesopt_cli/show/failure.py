@@ -1,8 +1,10 @@
 """A failed trial, with what may help to mend it."""
 
 import re
+from collections.abc import Iterator
 
 from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.writing import yaml_text
 from bayesopt_cli.execute.job import Outcome
 from bayesopt_cli.ledger.changes import listing
 from bayesopt_cli.show.terminal import output_lines
@@ -15,15 +17,21 @@ _ABOUT_TIME = re.compile(r"time|sec|duration|elapsed|wall|speed", re.IGNORECASE)
 
 
 def failure_lines(config: Config, outcome: Outcome) -> list[str]:
-    """The command, the end of what it printed, and what a metric that is missing there might be called."""
-    command = [f"  $ {outcome.command}"] if outcome.command else []
+    """The command, the end of what it printed, and how a metric that was not found there might be read."""
+    command = ["  $ " + outcome.command.replace("\n", "\n    ")] if outcome.command else []
     output = output_lines(outcome.output)[-LINES_OF_OUTPUT:]
-    lines = command + [f"  | {line}" for line in output]
-    for name in config.metrics:
-        if outcome.result.note.startswith(f"{name}: not found in the output"):
-            printed = dict.fromkeys(found for line in reversed(output) for found in _NAMED_NUMBER.findall(line))
-            if others := [found for found in printed if found not in (*config.metrics, *config.space.parameters)]:
-                lines.append(f"  Names that could stand in the config in place of {name}: {listing(others)}.")
-            if _ABOUT_TIME.search(name):
-                lines.append(f"  For the time that the command takes, write {SECONDS_METRIC} in place of {name}.")
-    return lines
+    missing = [name for name in config.metrics if outcome.result.note.startswith(f"{name}: not found in the output")]
+    hints = [f"  {hint}" for name in missing for hint in _hints(config, name, "\n".join(reversed(output)))]
+    return command + [f"  | {line}" for line in output] + hints
+
+
+def _hints(config: Config, name: str, output: str) -> Iterator[str]:
+    if found := re.search(rf"(?i)(?<![\w/@.-]){re.escape(name)}[ a-z]{{0,30}} (?=[-+]?\.?\d)", output):
+        pattern = re.escape(found[0]).replace("\\ ", " ") + r"(\S+)"
+        yield f"To read it from that line, add: metrics: {{{yaml_text(name)}: {{pattern: {yaml_text(pattern)}}}}}"
+        return
+    known = (*config.metrics, *config.space.parameters)
+    if others := [other for other in dict.fromkeys(_NAMED_NUMBER.findall(output)) if other not in known]:
+        yield f"Names that could stand in the config in place of {name}: {listing(others)}."
+    if _ABOUT_TIME.search(name):
+        yield f"For the time that the command takes, write {SECONDS_METRIC} in place of {name}."

@@ -57,6 +57,14 @@ def test_a_metric_that_is_not_printed(project, metric, advice):
     assert "Raise `trials`" not in said
 
 
+@pytest.mark.parametrize("line", ["[INFO] val/loss 2.5 done", "The final val/loss is 2.5"])
+def test_the_pattern_that_is_offered_reads_the_metric(project, line):
+    text = f"command: echo '{line}'\nminimize: val/loss\nmethod: grid\nparameters: {{x: 1}}\n"
+    project.config(text)
+    project.config(text + project.call("check", "--run", code=1).stdout.partition("add: ")[2])
+    assert project.json("run")[0]["metrics"] == {"val/loss": 2.5}
+
+
 def test_a_limit_that_no_trial_meets(searched):
     project = searched(metrics=["latency"], constraints="latency <= 4")
     assert "Trial 1 came nearest, with latency 5." in project.call("best", code=1).stderr

@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
 
 from bayesopt_cli.config.kinds import number, one_of
 from bayesopt_cli.config.nodes import Node
-from bayesopt_cli.config.wandb.writing import flow_mapping
+from bayesopt_cli.config.writing import flow_mapping
 
 SIGMAS = 3  # a normal distribution has no bounds, and a range needs them
 

@@ -12,7 +12,7 @@ from bayesopt_cli.config.nodes import Node
 from bayesopt_cli.config.settings import DEFAULT_TRIALS
 from bayesopt_cli.config.wandb.command import JSON_FILE, command_words, convert_command
 from bayesopt_cli.config.wandb.distributions import convert_range
-from bayesopt_cli.config.wandb.writing import flow_mapping, yaml_text
+from bayesopt_cli.config.writing import flow_mapping, yaml_text
 from bayesopt_cli.errors import InputError
 
 _SWEEP_KEYS = ("program", "command", "method", "metric", "parameters", "run_cap", "early_terminate")
