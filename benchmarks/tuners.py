@@ -36,7 +36,9 @@ class Tuner(Protocol):
 def make_tuner(name: str, problem: Problem) -> Tuner:
     if name in PEERS:
         return Optuna(problem.config, name)
-    return Ours(problem.with_keys(method="random").config if name == RANDOM else problem.config)
+    if name == RANDOM:  # under the problem's own seed, its first point would be drawn as the optimum was
+        problem = problem.with_keys(method="random", seed=problem.seed + 1_000_000)
+    return Ours(problem.config)
 
 
 class Ours:
