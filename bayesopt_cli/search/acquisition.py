@@ -24,7 +24,7 @@ from bayesopt_cli.search.surrogate import Modeller, Surrogate
 MOST_PENDING = 256
 PRIOR_STRENGTH = 5.0  # the prior's power is this over the number of results
 FRONT_POINTS = {2: 400, 3: 150, 4: 60}  # by number of objectives; the boxes grow faster than the front
-REFERENCE_MARGIN = 0.2  # standard deviations of the results
+REFERENCE_MARGIN = 0.1
 
 
 def build_acquisition(
@@ -45,7 +45,7 @@ def build_acquisition(
         hopeful = np.ones(len(pending), dtype=bool)
         for term in terms if len(pending) else ():
             hopeful &= term(pending, False)[0] > np.log(0.5)
-        gain, leaders = improvement(objectives, history.x[contenders], pending, hopeful)
+        gain, leaders = _improvement(objectives, history.x[contenders], pending, hopeful, turn=int(history.ids.max()))
         terms.append(gain)
 
     if config.acquisition.per_second and (seconds := modeller.log_seconds(history)):
@@ -55,8 +55,8 @@ def build_acquisition(
     return _product(terms), leaders
 
 
-def improvement(
-    objectives: Sequence[Surrogate], contenders: Array, pending: Array, hopeful: Array
+def _improvement(
+    objectives: Sequence[Surrogate], contenders: Array, pending: Array, hopeful: Array, turn: int
 ) -> tuple[Score, Array]:
     """Log EI over the `contenders` and the `hopeful` ones of the pending points; and the contenders, best first."""
     modelled = objectives[0][0].process.x
@@ -73,7 +73,9 @@ def improvement(
         else:
             values = np.array([[process.y.max() for process in processes]])
         scores.append(
-            _single_gain(processes[0], values.min()) if len(processes) == 1 else _joint_gain(processes, values)
+            _single_gain(processes[0], values.min())
+            if len(processes) == 1
+            else _joint_gain(processes, values, fill_in=turn % 2 == 1)
         )
     values = values[: len(contenders)]
     order = np.argsort(values[:, 0], kind="stable") if len(objectives) == 1 else undominated(values)
@@ -102,12 +104,16 @@ def _single_gain(process: GaussianProcess, best: float) -> Score:
     return _through(process, lambda mean, sd: log_expected_improvement(mean, sd, best))
 
 
-def _joint_gain(processes: Sequence[GaussianProcess], values: Array) -> Score:
+def _joint_gain(processes: Sequence[GaussianProcess], values: Array, fill_in: bool) -> Score:
     front = values[undominated(values)]
-    # Beyond the worst result, not only the front's own ends: a front found so far may be a local one.
-    reference = np.maximum(front.max(axis=0), [process.y.max() for process in processes]) + REFERENCE_MARGIN
-    kept = np.linspace(0, len(front) - 1, min(len(front), FRONT_POINTS[len(processes)])).astype(int)
-    frontier = Frontier(front[kept], reference)
+    best, worst = front.min(axis=0), front.max(axis=0)
+    front = front[np.linspace(0, len(front) - 1, min(len(front), FRONT_POINTS[len(processes)])).astype(int)]
+    if fill_in and len(front) > 1:
+        # Fill in between the front's ends. Otherwise a hair's gain at an end, times a vast area, nearly always wins.
+        frontier = Frontier(front, worst + REFERENCE_MARGIN * np.maximum(worst - best, 1), floor=best - 1e-9)
+    else:
+        # Reach beyond the worst result: the front found so far may be a local one.
+        frontier = Frontier(front, np.maximum(worst, [process.y.max() for process in processes]) + 2 * REFERENCE_MARGIN)
 
     def score(x: Array, with_gradient: bool) -> tuple[Array, Any]:
         predictions = [process.predict(x, with_gradient) for process in processes]

@@ -72,7 +72,9 @@ class Encoding:
             for parent, wanted in parameter.when.items():
                 mask &= active[parent]
                 if parent in self.columns:
-                    mask &= (rows[:, self.columns[parent], None] == self._conditions[parameter.name][parent]).any(axis=1)
+                    mask &= (rows[:, self.columns[parent], None] == self._conditions[parameter.name][parent]).any(
+                        axis=1
+                    )
                 else:
                     mask &= self.space.parameters[parent].level(0) in wanted
             active[parameter.name] = mask

@@ -17,6 +17,9 @@ from bayesopt_cli.search.zoom import Zoom
 
 LONG_SEARCH = 250  # results
 ZOOMED_SHARE = 0.7
+SAME_SPOT = 0.003  # distances in the unit cube
+ELSEWHERE = 0.1
+MOVING_ON_SHARE = 0.75
 
 _POOLS = ThreadpoolController().select(user_api="blas")
 
@@ -39,7 +42,19 @@ class GuidedSearch:
     def best_points(self, history: History, rng: np.random.Generator) -> Array:
         with one_thread():
             score, leaders = self._acquisition(history, rng)
-            return best_points(score, leaders, self._region, history.tried, self._config.acquisition, rng)
+            rows = best_points(score, leaders, self._region, history.tried, self._config.acquisition, rng)
+        return self._moving_on(rows, history) if rng.random() < MOVING_ON_SHARE else rows
+
+    def _moving_on(self, rows: Array, history: History) -> Array:
+        """Left alone, EI polishes the last digits of one optimum for as long as there are trials."""
+        encoding = self._region.encoding
+
+        def tried_near(row: Array, distance: float) -> int:
+            return int((encoding.squared_distances(history.x, row) < distance**2).sum())
+
+        if not len(rows) or tried_near(rows[0], SAME_SPOT) < 2 * encoding.dims + 4:
+            return rows
+        return rows[next((place for place, row in enumerate(rows) if not tried_near(row, ELSEWHERE)), 0) :]
 
     def _acquisition(self, history: History, rng: np.random.Generator) -> tuple[Score, Array]:
         config, encoding = self._config, self._region.encoding

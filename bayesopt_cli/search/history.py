@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,9 +73,8 @@ class History:
         return np.where(self.feasible, values.mean(axis=1), np.inf)
 
     def take(self, rows: Array) -> "History":
-        return replace(
-            self, **{name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        )
+        arrays: dict[str, Any] = {name: kept[rows] for name, kept in vars(self).items() if isinstance(kept, np.ndarray)}
+        return replace(self, **arrays)
 
 
 _OK, _STOPPED, _FAILED, _PENDING, _IGNORED = range(5)

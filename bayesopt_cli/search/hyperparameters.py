@@ -29,15 +29,15 @@ ORDERED_LENGTH = -0.1  # the mean of a log length in 6 dimensions; lengths grow 
 LABEL_LENGTH = 0.3
 PARENT_LENGTH = -1.0  # added for the parent of a `when`: its branches have little in common
 SHARED_LENGTH_SD = 0.5
-OWN_LENGTH_SD = 0.65  # in 6 dimensions; it grows, because among many parameters few tend to matter
+OWN_LENGTH_SD = 0.8  # in 6 dimensions; it grows, because among many parameters few tend to matter
 ADDITIVE = LogNormal(0.0, 1.5)  # these two as shares of the amplitude
 NOISE = LogNormal(-6.0, 2.5)
 KNEE = LogNormal(-0.6, 1.5)  # as a share of the typical gap
 GENTLE_KNEE = LogNormal(1.0, 0.5)  # for a trade-off, all of whose range matters
 AMPLITUDE = LogNormal(0.0, 2.0)
 CONSTANT = 0.3
-BOWL, BOWL_SD = 0.8, 1.0
-OUTLIER = 2.3  # standard deviations worse than the other readings predict
+BOWL, BOWL_SD = 0.7, 1.0
+OUTLIER = 2.6  # standard deviations worse than the other readings predict
 LEAST_NOISE = 1e-10
 LIMIT = 5.0  # on each entry of θ
 
@@ -94,7 +94,7 @@ class Posterior:
         self._known_sd = np.hypot(data.sem, math.sqrt(recipe.noise_variance or 0))
         self._has_known_noise = bool(self._known_sd.any())
         self._knee = recipe.knee if recipe.signal_variance is None and self._gap > 0 else None
-        self._own_sd = OWN_LENGTH_SD * max(dims / 6, 1) ** 0.3
+        self._own_sd = OWN_LENGTH_SD * max(dims / 6, 1) ** 0.2
         self._free_lengths = np.isnan(recipe.lengths)
         self._log_lengths = np.where(self._free_lengths, recipe.typical_log_lengths, np.log(recipe.lengths))
 

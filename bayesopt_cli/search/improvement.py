@@ -34,11 +34,11 @@ def log_probability_below(mean: Array, sd: Array, limit: float) -> tuple[Array, 
 
 
 class Frontier:
-    """The region that no point dominates, up to a reference point, as boxes that do not overlap."""
+    """The region that no point dominates, from a floor up to a reference point, as boxes that do not overlap."""
 
-    def __init__(self, points: Array, reference: Array) -> None:
+    def __init__(self, points: Array, reference: Array, floor: Array | float = -np.inf) -> None:
         points = points[(points < reference).all(axis=1)]
-        low, high = np.full((1, len(reference)), -np.inf), reference[None]
+        low, high = np.full((1, len(reference)), floor), reference[None]
         for point in points[np.argsort(points[:, 0], kind="stable")]:
             cut = (high > point).all(axis=1)
             lows, highs = [low[~cut]], [high[~cut]]

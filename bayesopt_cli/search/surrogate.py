@@ -40,8 +40,8 @@ class Modeller:
         )
         self._side_recipe = self._recipe._replace(signal_variance=None, noise_variance=None, bowl=0.0)
         if len(config.objectives) > 1:
-            # The ends of a trade-off usually lie on the edges.
-            self._recipe = self._recipe._replace(knee=GENTLE_KNEE, bowl=0.0)
+            # The ends of a trade-off often lie on the edges.
+            self._recipe = self._recipe._replace(knee=GENTLE_KNEE, bowl=self._recipe.bowl / 2)
         self._kept: dict[str, tuple[bytes, list[Array]]] = {}
 
     def objective(self, history: History, index: int, limit: int = MODELLED_POINTS) -> Surrogate:

@@ -33,6 +33,13 @@ def test_importance_is_the_total_effect(project, load):
     assert found["objectives"]["y"]["leave_one_out"]["r2"] > 0.9
 
 
+def test_importance_holds_after_a_search_has_converged():
+    found = [explained(searched(ishigami, 150, 3, "bayes", seed)).importance for seed in range(3)]
+    assert {name: np.median([shares[name] for shares in found]) for name in ISHIGAMI} == pytest.approx(
+        ISHIGAMI, abs=0.1
+    )
+
+
 def test_an_exploding_corner_does_not_hide_the_rest():
     search = searched(lambda x0, x1, x2: 1e6 if x2 > 0.93 else bowl(x0, x1), 80, 3)
     assert explained(search).importance["x0"] > 0.1

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 import pytest
+from searching import UNIT, Search, box
 
 from bayesopt_cli.search.propose import Proposer
 from bayesopt_cli.trial import Origin, Status
-from searching import UNIT, Search, box
 
 pytestmark = pytest.mark.filterwarnings("error")
 

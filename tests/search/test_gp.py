@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from searching import finite_differences, mixed_points, mixed_process
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 
@@ -11,7 +12,6 @@ from bayesopt_cli.search.history import Observations
 from bayesopt_cli.search.hyperparameters import Posterior, Recipe
 from bayesopt_cli.search.kernels import SHAPES, Covariance, Inputs, Kernel
 from bayesopt_cli.search.warp import standardizing
-from searching import finite_differences, mixed_points, mixed_process
 
 LENGTHS = np.array([0.3, 0.8, 2.0])
 ORACLES = {"rbf": RBF(LENGTHS), "matern32": Matern(LENGTHS, nu=1.5), "matern52": Matern(LENGTHS, nu=2.5)}

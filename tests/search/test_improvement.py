@@ -1,9 +1,9 @@
 import mpmath
 import numpy as np
 import pytest
+from searching import finite_differences
 
 from bayesopt_cli.search.improvement import Frontier, log_expected_improvement, log_probability_below, undominated
-from searching import finite_differences
 
 GAPS = [-1e4, -300, -40, -25, -8, -1, -1e-3, 0, 0.5, 6, 19.9, 20.1, 40, 1e4]
 

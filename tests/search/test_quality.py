@@ -5,6 +5,7 @@ import statistics
 
 import numpy as np
 import pytest
+from searching import UNIT, Search, box, finite_differences
 
 from bayesopt_cli.errors import InputError
 from bayesopt_cli.search.acquisition import build_acquisition
@@ -12,8 +13,8 @@ from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.history import HistoryReader
 from bayesopt_cli.search.region import Region
 from bayesopt_cli.search.surrogate import Modeller
+from bayesopt_cli.search.zoom import Zoom
 from bayesopt_cli.trial import Status
-from searching import UNIT, Search, box, finite_differences
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -53,6 +54,24 @@ def test_it_still_improves_on_thousands_of_trials():
         search.add(dict(zip(box(4), row, strict=True)), valley(*row))
     before = search.best
     assert search.run(valley, 12).best < before / 3
+
+
+def test_a_converged_search_looks_elsewhere():
+    search = Search(box(2)).run(lambda x0, x1: (x0 - 0.7) ** 2 + (x1 - 0.2) ** 2, 50)
+    assert search.best < 1e-6
+    assert sum(trial.metrics["y"] > 0.01 for trial in search.trials[30:]) >= 8
+
+
+def test_a_few_spoiled_readings_do_not_mislead():
+    def spoiled(seed):
+        rng = np.random.default_rng(seed)
+
+        def reading(**x):
+            return sum((value - 0.3) ** 2 for value in x.values()) + 2 * (rng.random() < 0.12)
+
+        return Search(box(4), seed=seed).run(reading, 40).best
+
+    assert typical(spoiled) < 2e-3
 
 
 def test_more_ascent_reaches_a_higher_score():
@@ -159,6 +178,16 @@ def test_a_prior_steers_and_a_wrong_one_fades():
     assert searched(0.1).best < 0.01
 
 
+def test_gradient_of_a_zoomed_score():
+    search = Search(box(4), method="random").run(lambda **x: valley(**x) + math.sin(1e4 * x["x0"]), 400)
+    encoding = Encoding(search.config.space)
+    history = HistoryReader(search.config, Region(encoding, ())).read(search.trials)
+    zoom = Zoom(encoding, history, history.x[0])
+    score = zoom.outside(build_acquisition(search.config, encoding, Modeller(search.config, encoding), zoom.history)[0])
+    x = np.random.default_rng(0).random((8, 4))
+    assert score(x, True)[1] == finite_differences(lambda x: score(x, False)[0], x)
+
+
 def acquisition_of(search):
     encoding = Encoding(search.config.space)
     history = HistoryReader(search.config, Region(encoding, ())).read(search.trials)
@@ -176,7 +205,7 @@ def test_gradient_of_the_whole_acquisition(objectives, fit):
         model={"fit": fit},
         acquisition={"per_second": True, "initial_trials": 8},
     )
-    search.run(lambda x0, x1, x2, kind: x1 > 0.2 and {"y": x0 * x1, "z": 1 - x0, "w": x2, "seconds": 1 + x2} or None, 8)
+    search.run(lambda x0, x1, x2, **_: {"y": x0 * x1, "z": 1 - x0, "w": x2, "seconds": 1 + x2} if x1 > 0.2 else None, 8)
     search.ask()
     score = acquisition_of(search)
     x = np.column_stack([np.random.default_rng(0).random((6, 3)), [0, 1] * 3])

@@ -17,7 +17,7 @@ NOISE_SHARE = 0.02  # of the readings' spread
 
 def describe(model: Model, index: int) -> Description:
     belief, encoding = model.beliefs[index], model.encoding
-    shares = dict(zip(encoding.columns, importance(model, belief).tolist(), strict=True))
+    shares = dict(zip(encoding.columns, importance(model, model.overview(index)).tolist(), strict=True))
     lengths = np.median([fit.process.prior.kernel.lengths for fit in belief.fits], axis=0).tolist()
     scales = {axis.parameter.name: length * axis.span for axis, length in zip(encoding.axes, lengths, strict=True)}
     return Description(

@@ -11,7 +11,7 @@ from bayesopt_cli.errors import BayesoptError
 from bayesopt_cli.ranking import awaits_rerun
 from bayesopt_cli.search.arrays import Array
 from bayesopt_cli.search.encoding import Encoding
-from bayesopt_cli.search.history import HistoryReader
+from bayesopt_cli.search.history import History, HistoryReader
 from bayesopt_cli.search.insight.belief import Belief, Normal, normal
 from bayesopt_cli.search.region import Region
 from bayesopt_cli.search.surrogate import Modeller, Surrogate
@@ -19,6 +19,7 @@ from bayesopt_cli.trial import FAILURES, FINISHED, Trial
 
 MODELLED_POINTS = 1000  # more than a proposal can afford, under the same hyperparameters
 MOST_CONTENDERS = 1000
+CROWDED = 0.05  # a distance in the unit cube
 
 
 class Model:
@@ -42,15 +43,21 @@ class Model:
             raise BayesoptError("Every parameter is a constant, so there is nothing to predict.")
         if not self.results:
             raise BayesoptError("No trial has a result yet, so there is nothing to predict from. `run` or `add` some.")
-        return [
-            Belief(
-                objective,
-                self.modeller.objective(self.history, index, MODELLED_POINTS),
-                self.config.model.plain,
-                self.history.x[self.leaders(index, MOST_CONTENDERS)],
-            )
-            for index, objective in enumerate(self.config.objectives)
-        ]
+        return [self._belief(self.modeller, self.history, index) for index in range(len(self.config.objectives))]
+
+    def overview(self, index: int) -> Belief:
+        """For questions about the whole space: fitted without the crowd that a search leaves at its optimum.
+
+        That crowd draws the warp and the length scales to the fine detail there, at the cost of everywhere else.
+        """
+        kept = np.ones(len(self.trials), dtype=bool)
+        for row in self.ranking(index)[:MOST_CONTENDERS]:
+            if kept[row]:
+                kept &= self.encoding.squared_distances(self.history.x, self.history.x[row]) >= CROWDED**2
+                kept[row] = True
+        if kept.mean() > 0.9 or self.config.model.plain:
+            return self.beliefs[index]
+        return self._belief(Modeller(self.config, self.encoding), self.history.take(kept), index)
 
     def ranking(self, index: int) -> Array:
         """The rows that have a result, best first by one objective; those that could not be `best` come last."""
@@ -78,6 +85,11 @@ class Model:
     def rng(self) -> np.random.Generator:
         """The same history always gives the same answer."""
         return np.random.default_rng([abs(self.config.seed), self.results])
+
+    def _belief(self, modeller: Modeller, history: History, index: int) -> Belief:
+        fits = modeller.objective(history, index, MODELLED_POINTS)
+        contenders = self.history.x[self.leaders(index, MOST_CONTENDERS)]
+        return Belief(self.config.objectives[index], fits, self.config.model.plain, contenders)
 
     @cached_property
     def _constraints(self) -> list[Surrogate]:
