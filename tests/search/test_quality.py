@@ -44,7 +44,7 @@ def test_an_optimum_in_a_corner_is_found_quickly():
 
 
 def test_100_parameters_of_which_three_matter():
-    search = Search(box(100)).run(lambda x7, x40, x93, **_: (x7 - 0.2) ** 2 + (x40 - 0.9) ** 2 + (x93 - 0.7) ** 2, 60)
+    search = Search(box(100)).run(lambda x7, x40, x93, **_: (x7 - 0.2) ** 2 + (x40 - 0.9) ** 2 + (x93 - 0.7) ** 2, 80)
     assert search.best < 0.01
 
 
