@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -10,6 +11,11 @@ from pathlib import Path
 import pytest
 
 BIN = Path(sys.executable).parent
+
+# Under nohup or in a shell's background these are ignored. The command would inherit that, but not a handler.
+for number in (signal.SIGHUP, signal.SIGINT):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 class Project:
