@@ -32,7 +32,7 @@ def build_acquisition(
 ) -> tuple[Score, Array]:
     """The score to maximize, and the observed points (best first) around which its peaks are likely to be."""
     pending = history.x[history.pending][-MOST_PENDING:]
-    objectives = [modeller.objective(history, index) for index in range(history.objectives)]
+    objectives = [modeller.doubtful_objective(history, index) for index in range(history.objectives)]
     constraints = [modeller.constraint(history, index) for index in range(len(config.metric_constraints))]
     terms = [_averaged([_feasibility(fit, pending) for fit in fits]) for fits in constraints if fits]
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.settings import Config, ModelSettings
 from bayesopt_cli.search.arrays import Array
 from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.fitting import fit_hyperparameters, robust_fit
+from bayesopt_cli.search.gp import GaussianProcess
 from bayesopt_cli.search.history import History, Observations
 from bayesopt_cli.search.hyperparameters import GENTLE_KNEE, Fit, Posterior, Recipe, typical_log_lengths
 from bayesopt_cli.search.kernels import SHAPES
@@ -16,6 +17,9 @@ ALWAYS_REFIT = 60  # readings; beyond that, only after they have grown by a shar
 REFIT_GROWTH = 1.06
 FITTED_POINTS = 200
 MODELLED_POINTS = 400
+COARSE_SIZE = 64  # values of a parameter
+COARSE_SHAKE = 0.5  # of each prior's standard deviation
+COARSE_SPREAD = 1.5
 
 
 class Modeller:
@@ -42,9 +46,13 @@ class Modeller:
         if len(config.objectives) > 1:
             # The ends of a trade-off often lie on the edges.
             self._recipe = self._recipe._replace(knee=GENTLE_KNEE, bowl=self._recipe.bowl / 2)
+        is_automatic = settings == ModelSettings(settings.kernel)
+        self._is_coarse = is_automatic and all(axis.size and axis.size <= COARSE_SIZE for axis in encoding.axes)
         self._kept: dict[str, tuple[bytes, list[Array]]] = {}
 
-    def objective(self, history: History, index: int, limit: int = MODELLED_POINTS) -> Surrogate:
+    def objective(
+        self, history: History, index: int, limit: int = MODELLED_POINTS, shaken: np.random.Generator | None = None
+    ) -> Surrogate:
         """A failed trial counts as the worst result, and a stopped one as no better than the median."""
         y = history.values[:, index].copy()
         good = y[history.ok]
@@ -53,7 +61,21 @@ class Modeller:
         y[history.failed] = good.max()
         data = Observations(history.x, y, history.sems[:, index])
         rows = history.ok if self._recipe.plain else ~history.pending
-        return self._fit(f"objective {index}", self._recipe, data, rows, history, limit)
+        return self._fit(f"objective {index}", self._recipe, data, rows, history, limit, shaken)
+
+    def doubtful_objective(self, history: History, index: int) -> Surrogate:
+        """The objective as the acquisition sees it.
+
+        A coarse grid has no digits to polish, and there the mode's overconfidence keeps a search among the neighbours
+        of one good point. So each trial gets hyperparameters of its own from around the mode, and a wider spread.
+        """
+        if not self._is_coarse:
+            return self.objective(history, index)
+        rng = np.random.default_rng([abs(self._config.seed), history.ids.max(), index])
+        [fit] = self.objective(history, index, shaken=rng)
+        process = fit.process
+        wider = process.prior._replace(amplitude=process.amplitude * COARSE_SPREAD**2)
+        return [fit._replace(process=GaussianProcess(wider, process.x, process.y, process.noise))]
 
     def constraint(self, history: History, index: int) -> Surrogate | None:
         """Of a constraint's excess. None if no trial has measured it."""
@@ -69,7 +91,14 @@ class Modeller:
         return self._fit("seconds", recipe, data, rows, history) if rows.any() else None
 
     def _fit(
-        self, name: str, recipe: Recipe, data: Observations, rows: Array, history: History, limit: int = MODELLED_POINTS
+        self,
+        name: str,
+        recipe: Recipe,
+        data: Observations,
+        rows: Array,
+        history: History,
+        limit: int = MODELLED_POINTS,
+        shaken: np.random.Generator | None = None,
     ) -> Surrogate:
         data = data.take(rows)
         merit = history.merit[rows] if len(data.y) > FITTED_POINTS else data.y
@@ -82,7 +111,8 @@ class Modeller:
             sample = self._config.model.fit == "mcmc"
             self._kept[name] = key, fit_hyperparameters(Posterior(recipe, basis), sample, rng)
         posterior = Posterior(recipe, data.take(_informative_rows(data.x, merit, self._encoding, limit)))
-        return [robust_fit(posterior, theta) for theta in self._kept[name][1]]
+        shift = 0 if shaken is None else COARSE_SHAKE * shaken.standard_normal(posterior.size)
+        return [robust_fit(posterior, theta + shift) for theta in self._kept[name][1]]
 
 
 def _scheduled(count: int) -> int:
