@@ -62,16 +62,17 @@ def test_a_converged_search_looks_elsewhere():
     assert sum(trial.metrics["y"] > 0.01 for trial in search.trials[30:]) >= 8
 
 
-def test_a_few_spoiled_readings_do_not_mislead():
-    def spoiled(seed):
-        rng = np.random.default_rng(seed)
-
-        def reading(**x):
-            return sum((value - 0.3) ** 2 for value in x.values()) + 2 * (rng.random() < 0.12)
-
-        return Search(box(4), seed=seed).run(reading, 40).best
-
-    assert typical(spoiled) < 2e-3
+def test_spoiled_readings_do_not_mislead_the_model():
+    search = Search(box(2))
+    for number, (x0, x1) in enumerate(np.random.default_rng(0).random((40, 2))):
+        search.add({"x0": x0, "x1": x1}, (x0 - 0.3) ** 2 + x1 + 2 * (number in (5, 17)))
+    encoding = Encoding(search.config.space)
+    history = HistoryReader(search.config, Region(encoding, ())).read(search.trials)
+    [fit] = Modeller(search.config, encoding).objective(history, 0)
+    spoiled = history.x[[5, 17]]
+    assert fit.warp.invert(fit.process.mean(spoiled)) == pytest.approx(
+        (spoiled[:, 0] - 0.3) ** 2 + spoiled[:, 1], abs=0.25
+    )
 
 
 def test_more_ascent_reaches_a_higher_score():
