@@ -106,11 +106,12 @@ class Modeller:
         basis = data.take(slice(count))
         basis = basis.take(_informative_rows(basis.x, merit[:count], self._encoding, FITTED_POINTS))
         key = b"".join(array.tobytes() for array in basis)
+        posterior = Posterior(recipe, data.take(_informative_rows(data.x, merit, self._encoding, limit)))
         if self._kept.get(name, (None,))[0] != key:
             rng = np.random.default_rng([abs(self._config.seed), count])
             sample = self._config.model.fit == "mcmc"
-            self._kept[name] = key, fit_hyperparameters(Posterior(recipe, basis), sample, rng)
-        posterior = Posterior(recipe, data.take(_informative_rows(data.x, merit, self._encoding, limit)))
+            fitted = posterior if len(basis.y) == len(data.y) else Posterior(recipe, basis)
+            self._kept[name] = key, fit_hyperparameters(fitted, sample, rng)
         shift = 0 if shaken is None else COARSE_SHAKE * shaken.standard_normal(posterior.size)
         return [robust_fit(posterior, theta + shift) for theta in self._kept[name][1]]
 
