@@ -72,6 +72,12 @@ class Fit(NamedTuple):
     warp: Warp
     nugget: float  # the noise of a reading that has no error of its own, as a share of the amplitude
 
+    def widened(self, factor: float) -> "Fit":
+        """The same means, with every standard deviation times `factor`."""
+        process = self.process
+        prior = process.prior._replace(amplitude=process.amplitude * factor**2)
+        return self._replace(process=GaussianProcess(prior, process.x, process.y, process.noise))
+
 
 class _Settings(NamedTuple):
     kernel: Kernel

@@ -6,7 +6,6 @@ from bayesopt_cli.config.settings import Config, ModelSettings
 from bayesopt_cli.search.arrays import Array
 from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.fitting import fit_hyperparameters, robust_fit
-from bayesopt_cli.search.gp import GaussianProcess
 from bayesopt_cli.search.history import History, Observations
 from bayesopt_cli.search.hyperparameters import GENTLE_KNEE, Fit, Posterior, Recipe, typical_log_lengths
 from bayesopt_cli.search.kernels import SHAPES
@@ -73,9 +72,7 @@ class Modeller:
             return self.objective(history, index)
         rng = np.random.default_rng([abs(self._config.seed), history.ids.max(), index])
         [fit] = self.objective(history, index, shaken=rng)
-        process = fit.process
-        wider = process.prior._replace(amplitude=process.amplitude * COARSE_SPREAD**2)
-        return [fit._replace(process=GaussianProcess(wider, process.x, process.y, process.noise))]
+        return [fit.widened(COARSE_SPREAD)]
 
     def constraint(self, history: History, index: int) -> Surrogate | None:
         """Of a constraint's excess. None if no trial has measured it."""

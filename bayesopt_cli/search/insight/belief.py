@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp, stdtrit
+from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 
 from bayesopt_cli.config.settings import Objective
 from bayesopt_cli.search.arrays import Array
@@ -22,7 +22,6 @@ Normal = tuple[Array, Array]  # means and standard deviations, on a fit's warped
 LEVELS = np.array([[0.5], [0.025], [0.975]])
 CHUNK = 256  # points at a time: their covariances with the readings then stay in the cache
 BISECTIONS = 40
-SHARED_HYPERPARAMETERS = 6  # besides one for each parameter
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(32)
 
 
@@ -45,18 +44,11 @@ class Belief:
         return [normal(fit.process, x) for fit in self.fits]
 
     def roughened(self, normals: Sequence[Normal]) -> list[Normal]:
-        """With the fitted noise, which may as well be detail that is too fine for the kernel. Known errors stay out.
-
-        And as wide as Student's t, because the hyperparameters were fitted to these same readings.
-        """
+        """With the fitted noise, which may as well be detail that is too fine for the kernel. Known errors stay out."""
         if self._plain:
             return list(normals)
         extra = [fit.nugget * fit.process.amplitude for fit in self.fits]
-        count, dims = self.fits[0].process.x.shape
-        widening = stdtrit(max(count - dims - SHARED_HYPERPARAMETERS, count / 2, 2), 0.975) / ndtri(0.975)
-        return [
-            (mean, widening * np.sqrt(sd**2 + variance)) for (mean, sd), variance in zip(normals, extra, strict=True)
-        ]
+        return [(mean, np.sqrt(sd**2 + variance)) for (mean, sd), variance in zip(normals, extra, strict=True)]
 
     def estimates(self, normals: Sequence[Normal]) -> list[Estimate]:
         median, better, worse = (self.sign * self._quantiles(normals) + 0.0).tolist()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri, stdtrit
 
 from bayesopt_cli.config.settings import Config
 from bayesopt_cli.errors import BayesoptError
@@ -19,6 +19,7 @@ from bayesopt_cli.trial import FAILURES, FINISHED, Trial
 
 MODELLED_POINTS = 1000  # more than a proposal can afford, under the same hyperparameters
 MOST_CONTENDERS = 1000
+SHARED_HYPERPARAMETERS = 6  # besides one for each parameter
 CROWDED = 0.05  # a distance in the unit cube
 
 
@@ -88,6 +89,11 @@ class Model:
 
     def _belief(self, modeller: Modeller, history: History, index: int) -> Belief:
         fits = modeller.objective(history, index, MODELLED_POINTS)
+        if not self.config.model.plain and self.config.model.signal_variance is None:
+            # As wide as Student's t, because the hyperparameters were fitted to these same readings.
+            count, dims = fits[0].process.x.shape
+            freedom = max(count - dims - SHARED_HYPERPARAMETERS, count / 2, 2)
+            fits = [fit.widened(stdtrit(freedom, 0.975) / ndtri(0.975)) for fit in fits]
         contenders = self.history.x[self.leaders(index, MOST_CONTENDERS)]
         return Belief(self.config.objectives[index], fits, self.config.model.plain, contenders)
 
