@@ -1,5 +1,6 @@
 """Exact Gaussian process regression: Rasmussen and Williams (2006), algorithm 2.1."""
 
+import copy
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -69,11 +70,6 @@ class GaussianProcess:
         misfit = self._white @ self._white / self.amplitude + len(self.y) * np.log(2 * np.pi * self.amplitude)
         return float(np.log(self._whiten.diagonal()).sum() - 0.5 * misfit)
 
-    @property
-    def fitted(self) -> Array:
-        """The posterior mean at the observed points."""
-        return np.asarray(self.y - self.noise * self._alpha)
-
     def mean(self, x: Array) -> Array:
         return self._mean(x, self._covariance.to(x)[0])
 
@@ -108,6 +104,13 @@ class GaussianProcess:
         """This process after more observations."""
         pairs = ((self.x, x), (self.y, y), (self.noise, noise))
         return GaussianProcess(self.prior, *map(np.concatenate, pairs))
+
+    def widened(self, factor: float) -> "GaussianProcess":
+        """The same means, with every standard deviation times `factor`. The factorization does not depend on it."""
+        wider = copy.copy(self)
+        wider.amplitude = self.amplitude * factor**2
+        wider.prior = self.prior._replace(amplitude=wider.amplitude)
+        return wider
 
     def _mean(self, x: Array, cross: Array) -> Array:
         return np.asarray(cross @ self._alpha + self.prior.bowl * bowl_shape(x[:, : self.prior.ordered]))

@@ -73,10 +73,7 @@ class Fit(NamedTuple):
     nugget: float  # the noise of a reading that has no error of its own, as a share of the amplitude
 
     def widened(self, factor: float) -> "Fit":
-        """The same means, with every standard deviation times `factor`."""
-        process = self.process
-        prior = process.prior._replace(amplitude=process.amplitude * factor**2)
-        return self._replace(process=GaussianProcess(prior, process.x, process.y, process.noise))
+        return self._replace(process=self.process.widened(factor))
 
 
 class _Settings(NamedTuple):
