@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from bayesopt_cli import ranking
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.space import Choice, Parameter, Range
+from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.execute.early_stop import bar_from, stopping_step
 from bayesopt_cli.search.propose import Proposer
-from bayesopt_cli.space import Choice, Parameter, Range
-from bayesopt_cli.trial import Status, Trial
 from benchmarks.problems.problem import Metrics, Problem, Values, as_values
 
 OURS, RANDOM = "bayesopt", "Random"
@@ -99,7 +99,7 @@ class Optuna:
             storage=storage,
             sampler=samplers[sampler](),
             pruner=optuna.pruners.MedianPruner(),
-            directions=["minimize"] * len(config.objectives),
+            directions=["minimize"] * len(config.goals),
         )
 
     def ask(self) -> tuple[int, Values]:
@@ -118,7 +118,7 @@ class Optuna:
             return
         for constraint in (*self.config.parameter_constraints, *self.config.metric_constraints):
             trial.set_constraint(constraint.text, constraint.excess({**trial.params, **metrics}))
-        self._study.tell(trial, [metrics[name] for name, _ in self.config.objectives])
+        self._study.tell(trial, [metrics[name] for name in self.config.objectives])
 
     def add(self, values: Values, metrics: Metrics) -> None:
         self._study.enqueue_trial(values)

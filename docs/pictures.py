@@ -14,10 +14,10 @@ import matplotlib.pyplot as plt
 from PIL import Image
 
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.search.insight.predictions import predict
+from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.insight.predictions import predict
 from bayesopt_cli.search.propose import Proposer
 from bayesopt_cli.show.report.plots import AMBER, BLUE, GREY, INK
-from bayesopt_cli.trial import Status, Trial
 
 DOCS = Path(__file__).parent
 PAGE = (DOCS / "tutorial.md").read_text(encoding="utf-8")

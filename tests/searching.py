@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.search.gp import GaussianProcess, Prior
-from bayesopt_cli.search.kernels import SHAPES, Kernel
+from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.model.gp import GaussianProcess, Prior
+from bayesopt_cli.model.kernels import SHAPES, Kernel
 from bayesopt_cli.search.propose import Proposer
-from bayesopt_cli.trial import Status, Trial
 
 UNIT = {"min": 0.0, "max": 1.0}
 

@@ -2,15 +2,15 @@ from pathlib import Path
 
 import click
 
-from bayesopt_cli import ranking
 from bayesopt_cli.cli.options import format_option, notify, with_config, with_rows
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.trial import Origin, Trial
+from bayesopt_cli.exchange.added_file import read_queue, read_results
+from bayesopt_cli.exchange.words import read_trial
 from bayesopt_cli.ledger.changes import name_trials
-from bayesopt_cli.ledger.importing import read_queue, read_results
-from bayesopt_cli.ledger.words import read_trial
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.study import Study
-from bayesopt_cli.trial import Origin, Trial
 
 
 @click.command()
@@ -62,5 +62,5 @@ def _what_changed(trials: list[Trial], queue: bool) -> str:
 def _say_if_stuck(config: Config, trials: list[Trial]) -> None:
     if goal := ranking.goal_reached(config, trials):
         notify(f"The search has stopped at its `{goal}`. Change that in the config for the queue to run.")
-    elif (config.trials or config.command) and (needed := ranking.spent(trials)) > config.budget:
+    elif config.has_budget and (needed := ranking.spent(trials)) > config.budget:
         notify(f"The budget is {config.budget} trials. Raise `trials` to {needed} for the whole queue to run.")

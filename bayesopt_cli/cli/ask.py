@@ -1,12 +1,12 @@
 import click
 
 from bayesopt_cli.cli.options import format_option, notify, with_config
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import NothingLeft
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import NothingLeft
+from bayesopt_cli.core.trial import Status
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.show.standing import ENDINGS
 from bayesopt_cli.study import Study, tell_command
-from bayesopt_cli.trial import Status
 
 MOST_AT_ONCE = 100_000
 
@@ -43,5 +43,5 @@ def command(config: Config, count: int, pending: bool, output_format: str) -> No
     if ending:
         notify(f"Only {len(trials)} of {count}: {ending}.")
     if output_format == "table":
-        words = [f"{name}=VALUE" for name, _ in config.objectives]
+        words = [f"{name}=VALUE" for name in config.objectives]
         notify(f"To record a result: {tell_command(config, trials[0].id, words)}")

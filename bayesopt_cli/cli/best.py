@@ -1,8 +1,8 @@
 import click
 
 from bayesopt_cli.cli.options import format_option, notify, with_config
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.show.best import print_best
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.show.answer import print_best
 from bayesopt_cli.study import Study
 
 
@@ -23,7 +23,7 @@ def command(config: Config, top: int | None, predicted: bool, output_format: str
     """
     trials = Study(config, notify).trials()
     if predicted:
-        from bayesopt_cli.show.picks import print_predicted  # scripts do not pay for it
+        from bayesopt_cli.show.picks_table import print_predicted  # scripts do not pay for it
 
         print_predicted(config, trials, output_format, top)
     else:

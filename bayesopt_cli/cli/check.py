@@ -3,13 +3,13 @@ import sys
 import click
 
 from bayesopt_cli.cli.options import format_choice, notify, with_config
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import BayesoptError, InputError
-from bayesopt_cli.show.check import check_data, check_lines, tryout_lines
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import BayesoptError, InputError
+from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.show.formats import print_json
+from bayesopt_cli.show.preview import check_data, check_lines, tryout_lines
 from bayesopt_cli.show.terminal import print_lines, width_of
 from bayesopt_cli.study.transitions import start
-from bayesopt_cli.trial import Status, Trial
 
 
 @click.command()
@@ -25,13 +25,13 @@ def command(config: Config, run: bool, output_format: str) -> None:
       bayesopt check search.yaml --run
     """
     if run and config.command is None:
-        raise InputError(f"{config.path.name} has no `command` for --run to try. Add one, or leave out --run.")
+        raise InputError(f"{config.name} has no `command` for --run to try. Add one, or leave out --run.")
     first = _first_trial(config)
     if output_format == "table":
         print_lines(check_lines(config, first, width_of(sys.stdout)))
     outcome = None
     if run:
-        from bayesopt_cli.loop.tryout import try_point
+        from bayesopt_cli.run.tryout import try_point
 
         outcome = try_point(config, first.point, notify)
     if output_format == "json":
@@ -47,5 +47,5 @@ def _first_trial(config: Config) -> Trial:
 
     proposal = Proposer(config).propose([], 1)
     if proposal is None:
-        raise InputError(f"{config.path.name}: no point meets the constraints. Loosen one, or widen a range.")
+        raise InputError(f"{config.name}: no point meets the constraints. Loosen one, or widen a range.")
     return start(config, Trial(1, Status.QUEUED, proposal.point), Status.RUNNING)

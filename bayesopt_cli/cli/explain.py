@@ -3,8 +3,8 @@ import sys
 import click
 
 from bayesopt_cli.cli.options import format_choice, notify, with_config
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.show.explanation import explanation_csv, explanation_data, explanation_lines
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.show.explanation_text import explanation_csv, explanation_data, explanation_lines
 from bayesopt_cli.show.formats import print_exactly, print_json
 from bayesopt_cli.show.terminal import print_lines, width_of
 from bayesopt_cli.study import Study
@@ -21,10 +21,10 @@ def command(config: Config, output_format: str) -> None:
       bayesopt explain search.yaml
       bayesopt explain search.yaml --format json
     """
-    from bayesopt_cli.search.insight.explanation import explain  # numpy is slow to import
-    from bayesopt_cli.search.insight.model import Model
+    from bayesopt_cli.insight.analysis import Analysis
+    from bayesopt_cli.insight.explanation import explain  # numpy is slow to import
 
-    explanation = explain(Model(config, Study(config, notify).trials()))
+    explanation = explain(Analysis(config, Study(config, notify).trials()))
     if output_format == "json":
         print_json([explanation_data(config, explanation)])
     elif output_format == "csv":

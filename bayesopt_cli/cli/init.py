@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from bayesopt_cli.cli.options import format_choice, notify
-from bayesopt_cli.config.wandb.sweep import convert_sweep
 from bayesopt_cli.config.writing import yaml_text
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.exchange.wandb.sweep import convert_sweep
 from bayesopt_cli.placeholders.quoting import quote
 
 

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from bayesopt_cli import __version__
-from bayesopt_cli.errors import BayesoptError, NothingLeft
+from bayesopt_cli.core.errors import BayesoptError, NothingLeft
 from bayesopt_cli.show.terminal import discard, notify
 
 COMMANDS = {

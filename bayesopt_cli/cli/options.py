@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
+from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.core.space import Point
 from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.formats import FORMATS, check_format
 from bayesopt_cli.show.terminal import notify
-from bayesopt_cli.space import Point
 from bayesopt_cli.study import Study
 
 __all__ = ["format_choice", "format_option", "notify", "with_config", "with_config_overridden_by", "with_rows"]

@@ -3,14 +3,14 @@ from pathlib import Path
 import click
 
 from bayesopt_cli.cli.options import notify, with_config, with_rows
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError
-from bayesopt_cli.ledger.importing import read_points
-from bayesopt_cli.ledger.words import read_point
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.exchange.added_file import read_points
+from bayesopt_cli.exchange.words import read_point
 from bayesopt_cli.show.figures import counted
 from bayesopt_cli.show.formats import check_format
-from bayesopt_cli.show.predictions import number_names, print_predictions
-from bayesopt_cli.show.space import conditions
+from bayesopt_cli.show.prediction_table import number_names, print_predictions
+from bayesopt_cli.show.space_table import conditions
 from bayesopt_cli.study import Study
 
 
@@ -48,7 +48,7 @@ def command(
     if not given:
         raise InputError(f"{path} has no rows. It needs a point in each row under its header.")
 
-    from bayesopt_cli.search.insight.predictions import predict  # numpy is slow to import
+    from bayesopt_cli.insight.predictions import predict  # numpy is slow to import
 
     predictions = predict(config, Study(config, notify).trials(), given, samples or 0)
     if inactive := [name for name in typed if all(name not in prediction.point for prediction in predictions)]:

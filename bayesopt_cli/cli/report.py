@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from bayesopt_cli.cli.options import notify, with_config
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.study import Study
 
 

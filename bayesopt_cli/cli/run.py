@@ -4,13 +4,13 @@ from contextlib import closing, suppress
 import click
 
 from bayesopt_cli.cli.options import format_option, notify, with_config_overridden_by
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import BayesoptError
-from bayesopt_cli.loop.search import run_search
-from bayesopt_cli.show.best import print_best
-from bayesopt_cli.show.picks import print_second_opinion
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.run.loop import run_search
+from bayesopt_cli.show.answer import print_best
+from bayesopt_cli.show.picks_table import print_second_opinion
 from bayesopt_cli.show.progress import Plain, Quiet
-from bayesopt_cli.show.space import never_active_lines
+from bayesopt_cli.show.space_table import never_active_lines
 from bayesopt_cli.show.standing import ending_line
 from bayesopt_cli.show.terminal import can_redraw, discard
 

@@ -3,9 +3,9 @@ import sys
 import click
 
 from bayesopt_cli.cli.options import format_choice, notify, with_config
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.formats import print_json
-from bayesopt_cli.show.status import status_data, status_lines
+from bayesopt_cli.show.overview import status_data, status_lines
 from bayesopt_cli.show.terminal import print_lines, width_of
 from bayesopt_cli.study import Study
 

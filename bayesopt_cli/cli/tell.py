@@ -3,8 +3,8 @@ import re
 import click
 
 from bayesopt_cli.cli.options import format_option, notify, with_config
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.ledger.words import read_result, result_words
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.exchange.words import read_result, result_words
 from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.study import Study

@@ -1,7 +1,7 @@
 import click
 
 from bayesopt_cli.cli.options import format_option, notify, with_config
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.show.selection import in_order, with_status
 from bayesopt_cli.study import Study

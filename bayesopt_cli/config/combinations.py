@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.nodes import Node
-from bayesopt_cli.config.settings import AcquisitionSettings, Config, ModelSettings
+from bayesopt_cli.core.problem import AcquisitionOptions, ModelOptions
+from bayesopt_cli.core.trial import SECONDS_METRIC
 from bayesopt_cli.placeholders.parse import TRIAL_IDENTITY, uses
-from bayesopt_cli.trial import SECONDS_METRIC
 
 Conflicts = Iterator[tuple[Node, str]]
 
@@ -17,7 +18,7 @@ def check_combinations(config: Config, root: Node) -> None:
 
 
 def _several_objectives(config: Config, root: Node) -> Conflicts:
-    if len(config.objectives) == 1:
+    if len(config.goals) == 1:
         return
     if config.target is not None:
         yield root["target"], "target needs a single objective. Remove it, or make the other objectives constraints."
@@ -29,7 +30,7 @@ def _several_objectives(config: Config, root: Node) -> Conflicts:
 
 
 def _one_objective(config: Config, root: Node) -> Conflicts:
-    name = config.objectives[0].name
+    name = config.goals[0].name
     if name == SECONDS_METRIC and config.target and config.target.unit == "bytes":
         yield root["target"], f"target is a size, but {name} is a duration. Write it like 1.5s."
     if not config.early_stop:
@@ -37,7 +38,7 @@ def _one_objective(config: Config, root: Node) -> Conflicts:
     follows = "early_stop follows the objective as it is printed"
     if name == SECONDS_METRIC:
         yield root["early_stop"], f"{follows}, and {name} is known only at the end. Use trial_timeout in its place."
-    elif config.metrics[name].file:
+    elif config.rules[name].file:
         yield root["early_stop"], f"{follows}, and {name} is read from a file. Print it, or remove early_stop."
     if config.repeats > 1:
         yield root["early_stop"], f"{follows} by one run, and repeats makes several. Remove one of the two."
@@ -47,9 +48,9 @@ def _method(config: Config, root: Node) -> Conflicts:
     if config.method == "bayes":
         return
     ignored = f"has no effect with method: {config.method}. Remove it, or use method: bayes."
-    if config.model != ModelSettings():
+    if config.model != ModelOptions():
         yield root.key("model"), f"model {ignored}"
-    if config.acquisition != AcquisitionSettings():
+    if config.acquisition != AcquisitionOptions():
         yield root.key("acquisition"), f"acquisition {ignored}"
     for name, parameter in config.space.parameters.items():
         if parameter.prior:
@@ -68,7 +69,7 @@ def _parallel(config: Config, root: Node) -> Conflicts:
         yield root["env"].key("CUDA_VISIBLE_DEVICES"), "gpus sets CUDA_VISIBLE_DEVICES itself. Remove one of the two."
     if workers == 1 and not config.scheduler:
         return
-    for name, rule in config.metrics.items():
+    for name, rule in config.rules.items():
         if rule.file and not any(uses(rule.file, own) for own in TRIAL_IDENTITY):
             yield (
                 root["metrics"][name]["file"],

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.document import read_text
 from bayesopt_cli.config.nodes import Node, shorten
-from bayesopt_cli.config.settings import Command, Config
-from bayesopt_cli.errors import did_you_mean
-from bayesopt_cli.placeholders.fill import Filling, fill_site
+from bayesopt_cli.core.errors import did_you_mean
+from bayesopt_cli.core.space import Choice
+from bayesopt_cli.placeholders.fill import Command, Filling, fill_site
 from bayesopt_cli.placeholders.parse import (
     WHOLE_POINT,
     Placeholder,
@@ -20,7 +21,6 @@ from bayesopt_cli.placeholders.parse import (
     placeholders,
 )
 from bayesopt_cli.placeholders.shell import QUOTABLE, Site, parse_script
-from bayesopt_cli.space import Choice
 
 COMMAND_KEYS = ("command", "setup", "teardown")
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from bayesopt_cli.config.nodes import Node, shorten
 from bayesopt_cli.config.parameters import read_spelling, read_value
-from bayesopt_cli.errors import did_you_mean
+from bayesopt_cli.core.errors import did_you_mean
+from bayesopt_cli.core.quantities import parse_quantity
+from bayesopt_cli.core.space import Choice, Parameter, Point, Range, Space
 from bayesopt_cli.placeholders.typos import is_typo
-from bayesopt_cli.quantities import parse_quantity
-from bayesopt_cli.space import Choice, Parameter, Point, Range, Space
 
 MAX_NESTING = 20
 ROLE = "the condition's value"

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 from bayesopt_cli.config.expressions import parse_constraints
 from bayesopt_cli.config.nodes import Node, shorten
-from bayesopt_cli.constraint import Constraint
-from bayesopt_cli.quantities import parse_quantity
-from bayesopt_cli.space import Choice, Parameter, Space
-from bayesopt_cli.trial import SECONDS_METRIC
+from bayesopt_cli.core.constraint import Constraint
+from bayesopt_cli.core.quantities import parse_quantity
+from bayesopt_cli.core.space import Choice, Parameter, Space
+from bayesopt_cli.core.trial import SECONDS_METRIC
 
 
 def build_constraints(

@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from bayesopt_cli.config.nodes import Entry, Node, shorten
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bayesopt_cli.config.nodes import shorten
-from bayesopt_cli.constraint import COMPARISONS, Constraint, Term
-from bayesopt_cli.errors import did_you_mean
-from bayesopt_cli.quantities import UNSIGNED, Quantity, Unit, parse_quantity
+from bayesopt_cli.core.constraint import COMPARISONS, Constraint, Term
+from bayesopt_cli.core.errors import did_you_mean
+from bayesopt_cli.core.quantities import UNSIGNED, Quantity, Unit, parse_quantity
 
 MAX_TOKENS = 500
 MAX_NESTING = 20

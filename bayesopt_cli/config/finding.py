@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from bayesopt_cli.errors import did_you_mean
+from bayesopt_cli.core.errors import did_you_mean
 
 SUFFIXES = (".yaml", ".yml", ".json")
 

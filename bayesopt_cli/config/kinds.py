@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from bayesopt_cli.config.nodes import Entry, Node, shorten
-from bayesopt_cli.errors import InputError, did_you_mean
-from bayesopt_cli.quantities import NUMBER, Quantity, parse_quantity
+from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.quantities import NUMBER, Quantity, parse_quantity
 
 LARGEST_WHOLE = 2**53  # floats count exactly up to here
 LARGEST_NUMBER = 1e150  # so that its square is finite

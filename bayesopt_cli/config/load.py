@@ -10,22 +10,23 @@ from typing import Any
 from bayesopt_cli.config.combinations import check_combinations
 from bayesopt_cli.config.commands import COMMAND_KEYS, build_command, build_env, check_placeholders, read_templates
 from bayesopt_cli.config.conditions import check_spelling, with_conditions
+from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.document import read_document
 from bayesopt_cli.config.finding import SUFFIXES, path_advice
 from bayesopt_cli.config.keys import CONFIG
 from bayesopt_cli.config.metrics import build_metrics, build_objectives
 from bayesopt_cli.config.nodes import Entry, Node, shorten
 from bayesopt_cli.config.parameters import build_parameter
-from bayesopt_cli.config.settings import AcquisitionSettings, Config, ModelSettings
 from bayesopt_cli.config.start import build_start
-from bayesopt_cli.errors import InputError, did_you_mean
+from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.problem import AcquisitionOptions, ModelOptions
+from bayesopt_cli.core.space import Point, Space
 from bayesopt_cli.placeholders.quoting import quote
-from bayesopt_cli.space import Point, Space
 
-History = Callable[[Config], Iterable[Point]]  # the points in the ledger; called only to settle a doubt
+PointsTried = Callable[[Config], Iterable[Point]]  # the points in the ledger; called only to settle a doubt
 
 
-def load_config(path: Path, overrides: Mapping[str, object] = {}, history: History = lambda _: ()) -> Config:
+def load_config(path: Path, overrides: Mapping[str, object] = {}, tried: PointsTried = lambda _: ()) -> Config:
     """`overrides` are command-line values by key, None where not given. Raises InputError."""
     root = _read(path)
     if "name" in root["metric"] and "metric" in root:
@@ -34,10 +35,10 @@ def load_config(path: Path, overrides: Mapping[str, object] = {}, history: Histo
         if value is not None and root.entries is not None:
             node = Node(f"--{key.replace('_', '-')}", None, str(value))
             root.entries[key] = Entry(node, node)
-    return build_config(root, Path(os.path.abspath(path)), history)
+    return build_config(root, Path(os.path.abspath(path)), tried)
 
 
-def build_config(root: Node, path: Path, history: History = lambda _: ()) -> Config:
+def build_config(root: Node, path: Path, tried: PointsTried = lambda _: ()) -> Config:
     given = CONFIG.read(root, "")
     space = _space(given.get("parameters"), root)
     objectives = build_objectives(given, root)
@@ -51,19 +52,20 @@ def build_config(root: Node, path: Path, history: History = lambda _: ()) -> Con
         fields["parameter_constraints"], fields["metric_constraints"] = build_constraints(constraints, space, metrics)
     fields.update(
         dir=_path(given["dir"], path) if "dir" in given else path.with_name(f"{path.stem}.bayesopt"),
-        metrics=metrics,
+        metrics=tuple(metrics),
+        rules=metrics,
         env=build_env(given.get("env", {}), root["env"]),
         templates=read_templates(given.get("templates", {}), path.parent, root["templates"]),
         start=build_start(given.get("start", []), space, fields.get("parameter_constraints", ()), root),
         gpus=_gpus(given.get("gpus", [])),
         scheduler=_scheduler(given["scheduler"], path) if "scheduler" in given else None,
         model=_model(given.get("model", {}), space, root["model"]["length_scale"]),
-        acquisition=AcquisitionSettings(**given.get("acquisition", {})),
+        acquisition=AcquisitionOptions(**given.get("acquisition", {})),
     )
-    config = Config(path=path, space=space, objectives=tuple(objectives), **fields)
+    config = Config(path=path, name=path.name, space=space, goals=tuple(objectives), **fields)
     if os.path.exists(config.dir) and not os.path.isdir(config.dir):
         raise root["dir"].error(f"the output folder {config.dir} is a file. Move it, or set dir.")
-    check_spelling(space, _conditions(given["parameters"]), cache(lambda: list(history(config))))
+    check_spelling(space, _conditions(given["parameters"]), cache(lambda: list(tried(config))))
     check_placeholders(config, given, root)
     check_combinations(config, root)
     return config
@@ -119,7 +121,7 @@ def _gpus(nodes: list[Node]) -> tuple[str, ...]:
     return tuple(gpus)
 
 
-def _model(spec: dict[str, Any], space: Space, scales_node: Node) -> ModelSettings:
+def _model(spec: dict[str, Any], space: Space, scales_node: Node) -> ModelOptions:
     searched = dict.fromkeys(parameter.name for parameter in space.searched)
     scales = spec.get("length_scale")
     if isinstance(scales, float):
@@ -128,4 +130,4 @@ def _model(spec: dict[str, Any], space: Space, scales_node: Node) -> ModelSettin
         if name not in searched:
             hint = did_you_mean(name[:200], searched)
             raise scales_node.key(name).error(f"length_scale names {shorten(name)}, which is not searched.{hint}")
-    return ModelSettings(**spec)._replace(length_scale=scales or None)
+    return ModelOptions(**spec)._replace(length_scale=scales or None)

@@ -5,27 +5,28 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from bayesopt_cli.config.config import MetricRule
 from bayesopt_cli.config.keys import MAX_OBJECTIVES
 from bayesopt_cli.config.nodes import Node
-from bayesopt_cli.config.settings import MetricRule, Objective
-from bayesopt_cli.errors import did_you_mean
-from bayesopt_cli.quantities import parse_number
-from bayesopt_cli.trial import SECONDS_METRIC
+from bayesopt_cli.core.errors import did_you_mean
+from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.quantities import parse_number
+from bayesopt_cli.core.trial import SECONDS_METRIC
 
 MAX_NAME = 200
 MAX_PATTERN = 2_000
 
 
-def build_objectives(given: dict[str, Any], root: Node) -> dict[Objective, Node]:
+def build_objectives(given: dict[str, Any], root: Node) -> dict[Goal, Node]:
     """In the order in which they are written, each with its place."""
-    objectives: dict[Objective, Node] = {}
+    objectives: dict[Goal, Node] = {}
     for key in given:
         for node in given[key] if key in ("minimize", "maximize") else ():
             if any(objective.name == node.text for objective in objectives):
                 raise node.error(f"{node.describe()} is an objective twice. Keep one.")
             if len(objectives) == MAX_OBJECTIVES:
                 raise node.error(f"the limit is {MAX_OBJECTIVES} objectives in all. Make the others constraints.")
-            objectives[Objective(str(node.text), 1 if key == "minimize" else -1)] = node
+            objectives[Goal(str(node.text), "minimize" if key == "minimize" else "maximize")] = node
     if not objectives:
         raise root.error("there is no objective. Add 'minimize: NAME' or 'maximize: NAME', with the metric's name.")
     return objectives

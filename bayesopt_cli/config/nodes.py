@@ -4,9 +4,9 @@ import math
 import re
 from typing import NamedTuple
 
-from bayesopt_cli.errors import InputError
-from bayesopt_cli.quantities import NUMBER, parse_number
-from bayesopt_cli.space import Data
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.quantities import NUMBER, parse_number
+from bayesopt_cli.core.space import Data
 
 _WORDS = {
     spelling: data

@@ -6,9 +6,9 @@ from typing import Any
 
 from bayesopt_cli.config.kinds import LARGEST_WHOLE
 from bayesopt_cli.config.nodes import Node, shorten
-from bayesopt_cli.errors import did_you_mean
-from bayesopt_cli.quantities import Quantity, parse_number, parse_quantity
-from bayesopt_cli.space import Choice, Data, Parameter, Prior, Range
+from bayesopt_cli.core.errors import did_you_mean
+from bayesopt_cli.core.quantities import Quantity, parse_number, parse_quantity
+from bayesopt_cli.core.space import Choice, Data, Parameter, Prior, Range
 
 PARAMETER_NAME = r"\+{0,2}\w[\w./@-]{0,199}"  # Hydra's overrides may begin with + or ++
 MAX_STEPS = 1e14

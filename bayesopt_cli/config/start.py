@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bayesopt_cli.config.nodes import Node, shorten
 from bayesopt_cli.config.parameters import read_value
-from bayesopt_cli.constraint import Constraint
-from bayesopt_cli.errors import did_you_mean
-from bayesopt_cli.space import Point, Space
+from bayesopt_cli.core.constraint import Constraint
+from bayesopt_cli.core.errors import did_you_mean
+from bayesopt_cli.core.space import Point, Space
 
 
 def build_start(

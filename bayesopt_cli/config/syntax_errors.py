@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import yaml
 
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
 
 LONGEST_LINE = 1000  # that is shown or mended
 

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bayesopt_cli import __version__
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import BayesoptError, InputError
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import BayesoptError, InputError
 from bayesopt_cli.execute.job import LOST, Job, OnOutput, Outcome
 from bayesopt_cli.execute.pool import Report
-from bayesopt_cli.execute.trial import INTERRUPTED
+from bayesopt_cli.execute.runner import INTERRUPTED
 
 try:
     from distributed import Client, Future, KilledWorker
@@ -120,8 +120,8 @@ class DaskPool:
         except (KilledWorker, TimeoutError):
             outcome = remote.WORKER_LOST
         except Exception as error:
-            problem = self._scheduler_lost() if future.status != "error" else f"A Dask worker failed: {error}"
-            outcome = INTERRUPTED._replace(error=problem)
+            fault = self._scheduler_lost() if future.status != "error" else f"A Dask worker failed: {error}"
+            outcome = INTERRUPTED._replace(error=fault)
         self._settle(str(future.key), outcome)
 
     def _settle(self, key: str, outcome: Outcome) -> None:

@@ -8,12 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.core.values import Reading, Unreadable
 from bayesopt_cli.execute.early_stop import LEADERS, bar_from, stopping_step
-from bayesopt_cli.execute.logs import Block, clean
-from bayesopt_cli.execute.readings import Reading, Unreadable
-from bayesopt_cli.execute.scanner import sightings
-from bayesopt_cli.trial import Trial
+from bayesopt_cli.readings.logs import Block, clean
+from bayesopt_cli.readings.text import sightings
 
 CURVE_FILE = "curve.json"
 MOST_STEPS = 100_000
@@ -30,8 +31,8 @@ class Recorder:
     """Collects a running trial's curve, and holds it against the bar."""
 
     def __init__(self, config: Config, bar: Steps) -> None:
-        self.name, self._sign = config.objectives[0]
-        self._pattern = config.metrics[self.name].pattern
+        self._goal, self.name = config.goals[0], config.objectives[0]
+        self._pattern = config.rules[self.name].pattern
         self._bar = bar
         self._readings: dict[str, list[Reading]] = {"stdout": [], "stderr": []}
         self.behind: tuple[int, Reading] | None = None  # the step at which it fell behind, and its reading there
@@ -45,7 +46,7 @@ class Recorder:
             with suppress(Unreadable):
                 readings.append(sighting.reading())
         if stream == self._bar.stream:
-            curve = (_cost(reading.value, self._sign) for reading in readings)
+            curve = (_cost(reading.value, self._goal) for reading in readings)
             if step := stopping_step(curve, self._bar.values):
                 self.behind = step, readings[step - 1]
 
@@ -65,13 +66,13 @@ def read_bar(config: Config, best_first: Sequence[Trial]) -> Steps:
 
 
 def _load(config: Config, trial: Trial) -> Steps:
-    name, sign = config.objectives[0]
+    goal = config.goals[0]
     with suppress(OSError, ValueError, KeyError, TypeError):
         saved = json.loads((config.trial_dir(trial.id) / CURVE_FILE).read_bytes())
-        if saved["metric"] == name:
-            return Steps(saved["stream"], [_cost(value, sign) for value in saved["values"]])
+        if saved["metric"] == goal.name:
+            return Steps(saved["stream"], [_cost(value, goal) for value in saved["values"]])
     return Steps()
 
 
-def _cost(value: float | None, sign: int) -> float:
-    return math.inf if value is None or math.isnan(value) else sign * value
+def _cost(value: float | None, goal: Goal) -> float:
+    return math.inf if value is None or math.isnan(value) else goal.cost(value)

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.execute.job import Job
 from bayesopt_cli.placeholders.fill import Filling, fill_text
 
@@ -41,6 +41,6 @@ def visible_gpus(config: Config) -> tuple[str, ...]:
     if set(config.gpus) <= set(visible):
         return config.gpus
     raise InputError(
-        f"{config.path.name}: gpus lists {', '.join(config.gpus)}, but CUDA_VISIBLE_DEVICES='{setting}' offers "
+        f"{config.name}: gpus lists {', '.join(config.gpus)}, but CUDA_VISIBLE_DEVICES='{setting}' offers "
         f"{len(visible)}. Number them from 0 within that list, or unset the variable."
     )

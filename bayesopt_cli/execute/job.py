@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.trial import Result, Status, Trial
 from bayesopt_cli.execute.curves import Steps
 from bayesopt_cli.placeholders.fill import Filling
-from bayesopt_cli.trial import Result, Status, Trial
 
 CANNOT_RUN = (126, 127)  # the shell's codes for "not executable" and "not found"
 LOST = "its worker was lost"

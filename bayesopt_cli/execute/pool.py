@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable
 from typing import Protocol
 
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.config import Config
 from bayesopt_cli.execute.control import Control
 from bayesopt_cli.execute.environment import visible_gpus
 from bayesopt_cli.execute.job import Job, OnOutput, Outcome
-from bayesopt_cli.execute.trial import run_trial
+from bayesopt_cli.execute.runner import run_trial
 
 Report = Callable[[Job, Outcome | Exception], None]  # called once for each job, from any thread
 

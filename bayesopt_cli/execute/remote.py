@@ -8,10 +8,10 @@ from pathlib import Path
 from distributed import Worker, get_worker
 from distributed.core import Status as WorkerStatus
 
+from bayesopt_cli.core.trial import Status
 from bayesopt_cli.execute.control import Control
 from bayesopt_cli.execute.job import LOST, Job, Outcome, without_metrics
-from bayesopt_cli.execute.trial import run_trial
-from bayesopt_cli.trial import Status
+from bayesopt_cli.execute.runner import run_trial
 
 WATCH_SECONDS = 0.1
 LEAVING = (WorkerStatus.closing, WorkerStatus.closed, WorkerStatus.failed)

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bayesopt_cli.ledger import files
+from bayesopt_cli.ledger.csv_file import split_line
 from bayesopt_cli.ledger.layout import Cells
-from bayesopt_cli.ledger.table import split_line
 
 Entry = Mapping[str, Any]
 
@@ -31,7 +31,7 @@ class Version(NamedTuple):
         return dict(zip(self.columns, split_line(self.line), strict=False))
 
 
-class History:
+class Journal:
     """What a backup holds."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
@@ -60,8 +60,8 @@ class Backup:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def read(self) -> History:
-        return History(map(json.loads, filter(_holds_intact_data, files.read(self.path).splitlines())))
+    def read(self) -> Journal:
+        return Journal(map(json.loads, filter(_holds_intact_data, files.read(self.path).splitlines())))
 
     def is_sealed_with(self, seal: int) -> bool:
         """Whether the last thing that happened was our writing the ledger with this checksum."""

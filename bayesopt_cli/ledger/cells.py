@@ -4,10 +4,10 @@ import math
 import re
 from functools import cached_property
 
-from bayesopt_cli.errors import InputError
-from bayesopt_cli.ledger.table import Table, quoted
-from bayesopt_cli.quantities import Unit, parse_number, parse_quantity
-from bayesopt_cli.space import Choice, Parameter, Range
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.quantities import Unit, parse_number, parse_quantity
+from bayesopt_cli.core.space import Choice, Parameter, Range
+from bayesopt_cli.ledger.csv_file import Table, quoted
 
 BOOLEANS = {
     word: meaning
@@ -28,8 +28,8 @@ _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u201
 
 
 class BadCell(InputError):
-    def __init__(self, column: str, cell: str, problem: object) -> None:
-        super().__init__(f"{column} is {quoted(cell)}, which {problem}.")
+    def __init__(self, column: str, cell: str, fault: object) -> None:
+        super().__init__(f"{column} is {quoted(cell)}, which {fault}.")
 
 
 def escape(text: str) -> str:

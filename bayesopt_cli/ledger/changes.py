@@ -3,22 +3,22 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.quantities import format_number
-from bayesopt_cli.space import Choice, Parameter, Range
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.quantities import format_number
+from bayesopt_cli.core.space import Choice, Parameter, Range
 
 MOST_LISTED = 8
 
 
-def describe(config: Config) -> dict[str, Any]:
+def describe(problem: Problem) -> dict[str, Any]:
     """All that bears on how rows are read and judged, as JSON."""
-    parameters = config.space.parameters
+    parameters = problem.space.parameters
     return {
         "parameters": {name: _values(parameter) for name, parameter in parameters.items()},
         "when": {name: {k: sorted(v) for k, v in p.when.items()} for name, p in parameters.items() if p.when},
-        "objectives": [f"{'minimize' if sign > 0 else 'maximize'} {name}" for name, sign in config.objectives],
-        "constraints": [c.text for c in (*config.parameter_constraints, *config.metric_constraints)],
-        "metrics": list(config.metrics),
+        "objectives": list(map(str, problem.goals)),
+        "constraints": [c.text for c in (*problem.parameter_constraints, *problem.metric_constraints)],
+        "metrics": list(problem.metrics),
     }
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from types import MappingProxyType
 
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.quantities import format_number
+from bayesopt_cli.core.space import Range
+from bayesopt_cli.core.trial import SECONDS_METRIC, Origin, Status, Trial
 from bayesopt_cli.ledger.cells import escape, unescape
-from bayesopt_cli.ledger.table import join_line, split_line
-from bayesopt_cli.quantities import format_number
-from bayesopt_cli.space import Range
-from bayesopt_cli.trial import SECONDS_METRIC, Origin, Status, Trial
+from bayesopt_cli.ledger.csv_file import join_line, split_line
 
 ID, STATUS = "trial.id", "trial.status"
 STARTED, SEED, ORIGIN, NOTE = "trial.started", "trial.seed", "trial.origin", "trial.note"
@@ -21,38 +21,25 @@ _ORIGINS = {origin.value: origin for origin in Origin}
 _NONE: Mapping[str, float] = MappingProxyType({})
 
 
-def measures(config: Config) -> list[str]:
-    """Every metric that has a column, with trial.seconds last."""
-    names = dict.fromkeys([*(name for name, _ in config.objectives), *config.metrics])
-    return [*(name for name in names if name != SECONDS_METRIC), SECONDS_METRIC]
+def float_columns(problem: Problem) -> list[str]:
+    ranges = [name for name, p in problem.space.parameters.items() if isinstance(p, Range) and not p.integer]
+    return ranges + [column for name in problem.measures for column in (name, name + SEM)]
 
 
-def needed_metrics(config: Config) -> list[str]:
-    """Those without which a trial cannot be judged: the objectives, and what the constraints name."""
-    constrained = {name for constraint in config.metric_constraints for name in constraint.names}
-    objectives = [name for name, _ in config.objectives]
-    return objectives + [name for name in measures(config) if name in constrained and name not in objectives]
-
-
-def float_columns(config: Config) -> list[str]:
-    ranges = [name for name, p in config.space.parameters.items() if isinstance(p, Range) and not p.integer]
-    return ranges + [column for name in measures(config) for column in (name, name + SEM)]
-
-
-def known_columns(config: Config) -> list[str]:
+def known_columns(problem: Problem) -> list[str]:
     """All that mean something under this config."""
-    return Layout(config, sems=measures(config)).columns
+    return Layout(problem, sems=problem.measures).columns
 
 
 class Layout:
     def __init__(
-        self, config: Config, dropped: Sequence[str] = (), sems: Collection[str] = (), extras: Sequence[str] = ()
+        self, problem: Problem, dropped: Sequence[str] = (), sems: Collection[str] = (), extras: Sequence[str] = ()
     ) -> None:
         """`dropped` were parameters once; `sems` are the metrics with a standard error; `extras` are the user's."""
-        self._config = config
+        self._problem = problem
         self.dropped, self.sems, self.extras = list(dropped), set(sems), list(extras)
-        self._parameters = [*config.space.parameters, *dropped]
-        names = measures(config)
+        self._parameters = [*problem.space.parameters, *dropped]
+        names = problem.measures
         measured = [column for name in names for column in ([name, name + SEM] if name in sems else [name])]
         self.columns = [ID, STATUS, *self._parameters, *measured, STARTED, SEED, ORIGIN, NOTE, *extras]
         self.header = join_line([escape(column) for column in self.columns])
@@ -62,18 +49,18 @@ class Layout:
         self._seconds_at, self._started_at = place[SECONDS_METRIC], place[STARTED]
 
     @classmethod
-    def of_header(cls, config: Config, header: str) -> "Layout":
+    def of_header(cls, problem: Problem, header: str) -> "Layout":
         """The layout of a file that we wrote under this config."""
         columns = [unescape(cell) for cell in split_line(header)]
-        names = measures(config)
-        dropped = columns[2 + len(config.space.parameters) : columns.index(names[0])]
+        names = problem.measures
+        dropped = columns[2 + len(problem.space.parameters) : columns.index(names[0])]
         sems = [name for name in names if name + SEM in columns]
-        return cls(config, dropped, sems, columns[columns.index(NOTE) + 1 :])
+        return cls(problem, dropped, sems, columns[columns.index(NOTE) + 1 :])
 
     def with_room_for(self, trials: Iterable[Trial]) -> "Layout":
         """This layout, or a wider one if the trials bring a metric's first standard error."""
         new = {name for trial in trials for name in trial.sems} - self.sems
-        return Layout(self._config, self.dropped, self.sems | new, self.extras) if new else self
+        return Layout(self._problem, self.dropped, self.sems | new, self.extras) if new else self
 
     def cells(self, line: str) -> Cells:
         return dict(zip(self.columns, split_line(line), strict=True))
@@ -123,8 +110,8 @@ class Layout:
         )
 
 
-def csv_text(config: Config, trials: Sequence[Trial]) -> str:
+def csv_text(problem: Problem, trials: Sequence[Trial]) -> str:
     """The trials as the ledger spells them, under a header."""
     names = dict.fromkeys(name for trial in trials for name in trial.point)
-    layout = Layout(config, [name for name in names if name not in config.space.parameters]).with_room_for(trials)
+    layout = Layout(problem, [name for name in names if name not in problem.space.parameters]).with_room_for(trials)
     return "\n".join([layout.header, *map(layout.encode, trials), ""])

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.space import Choice
+from bayesopt_cli.core.trial import PENDING, Status
 from bayesopt_cli.ledger.backup import Version
 from bayesopt_cli.ledger.cells import unescape
 from bayesopt_cli.ledger.layout import NOTE, SEED, STARTED, STATUS, Cells, known_columns
 from bayesopt_cli.ledger.spreadsheet import became_a_date, became_an_amount, is_resaved
-from bayesopt_cli.space import Choice
-from bayesopt_cli.trial import PENDING, Status
 
 
 class Referee:
-    def __init__(self, config: Config, dropped: Sequence[str]) -> None:
-        self._config = config
-        self._ours = [*known_columns(config), *dropped]
+    def __init__(self, problem: Problem, dropped: Sequence[str]) -> None:
+        self._problem = problem
+        self._ours = [*known_columns(problem), *dropped]
         self._telling = [column for column in self._ours if column not in (STARTED, SEED, NOTE)]
 
     def settle(self, cells: Cells, versions: Sequence[Version]) -> tuple[Cells, bool]:
@@ -40,7 +40,7 @@ class Referee:
     def with_typed_result(self, cells: Cells) -> Cells:
         """A result typed into a row that waits for one counts."""
         if cells[STATUS] in (Status.ASKED, Status.QUEUED) and all(
-            cells.get(name, "").strip() for name, _ in self._config.objectives
+            cells.get(name, "").strip() for name in self._problem.objectives
         ):
             return cells | {STATUS: Status.OK}
         return cells
@@ -55,7 +55,7 @@ class Referee:
     def _is_untouched(self, column: str, saved: str, original: str) -> bool:
         if saved == original or is_resaved(saved, original):
             return True
-        parameter = self._config.space.parameters.get(column)
+        parameter = self._problem.space.parameters.get(column)
         if isinstance(parameter, Choice):
             is_offered = parameter.contains(unescape(saved))
             return not is_offered and (became_a_date(saved, original) or became_an_amount(saved, original))

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from itertools import count, islice, takewhile
 from typing import NamedTuple
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError, did_you_mean
-from bayesopt_cli.ledger.backup import History
+from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.space import Choice
+from bayesopt_cli.core.trial import Origin, Status
+from bayesopt_cli.ledger.backup import Journal
 from bayesopt_cli.ledger.cells import BadCell, Notation, escape, unescape
 from bayesopt_cli.ledger.changes import MOST_LISTED, describe, differences, name_trials, offered
+from bayesopt_cli.ledger.csv_file import Record, Table, join_line, quoted
 from bayesopt_cli.ledger.layout import (
     ID,
     NOTE,
@@ -21,15 +24,10 @@ from bayesopt_cli.ledger.layout import (
     Layout,
     float_columns,
     known_columns,
-    measures,
-    needed_metrics,
 )
 from bayesopt_cli.ledger.restore import Referee
 from bayesopt_cli.ledger.spreadsheet import LostPoints
-from bayesopt_cli.ledger.table import Record, Table, join_line, quoted
 from bayesopt_cli.ledger.tidy import Tidier, read_id
-from bayesopt_cli.space import Choice
-from bayesopt_cli.trial import Origin, Status
 
 _WITH_RESULTS = (Status.OK, Status.STOPPED)
 
@@ -41,27 +39,27 @@ class Findings(NamedTuple):
     changes: list[str]  # phrases on the config, for whoever writes it next
 
 
-def review(config: Config, table: Table, history: History) -> Findings:
+def review(problem: Problem, table: Table, journal: Journal) -> Findings:
     """Raises InputError if a row cannot be read, or the ledger belongs to another search."""
-    return _Review(config, table, history).findings()
+    return _Review(problem, table, journal).findings()
 
 
 class _Review:
-    def __init__(self, config: Config, table: Table, history: History) -> None:
-        self._config, self._table, self._history = config, table, history
-        self._places = table.columns_named(known_columns(config))
-        self._old_metrics = {name for earlier in history.configs for name in earlier["metrics"]}
+    def __init__(self, problem: Problem, table: Table, journal: Journal) -> None:
+        self._problem, self._table, self._journal = problem, table, journal
+        self._places = table.columns_named(known_columns(problem))
+        self._old_metrics = {name for earlier in journal.configs for name in earlier["metrics"]}
         is_blank = not any(table.records()) and (not table.header or ID.startswith(table.text.lstrip()[: len(ID)]))
-        self._titles = history.columns if is_blank else self._read_header()
+        self._titles = journal.columns if is_blank else self._read_header()
         self._width = max((index + 1 for name, index in self._places.items() if name != NOTE), default=0)
         self._layout = self._choose_layout()
-        floats = {name: self._places[name] for name in float_columns(config) if name in self._places}
+        floats = {name: self._places[name] for name in float_columns(problem) if name in self._places}
         notation = Notation(table, tuple(floats.values()), own_points=True)
         self._lost_points = LostPoints(table, floats)
-        self._tidier = Tidier(config, notation, [earlier["parameters"] for earlier in history.configs])
-        self._referee = Referee(config, self._layout.dropped)
-        self._same_config = history.configs[-1:] == [describe(config)]
-        self._choices = [(name, p) for name, p in config.space.parameters.items() if isinstance(p, Choice)]
+        self._tidier = Tidier(problem, notation, [earlier["parameters"] for earlier in journal.configs])
+        self._referee = Referee(problem, self._layout.dropped)
+        self._same_config = journal.configs[-1:] == [describe(problem)]
+        self._choices = [(name, p) for name, p in problem.space.parameters.items() if isinstance(p, Choice)]
         self._lines: dict[int, str] = {}
         self._seen: dict[int, int] = {}  # the line of the file on which each id stands
         self._filled: dict[str, str] = {}
@@ -73,16 +71,16 @@ class _Review:
         for record in self._table.records():
             try:
                 self._read(record)
-            except BadCell as problem:
-                raise self._table.error(record.line, f"{problem} Correct the cell; nothing was changed.") from None
-        vanished = sorted(self._history.versions.keys() - self._lines.keys())
+            except BadCell as fault:
+                raise self._table.error(record.line, f"{fault} Correct the cell; nothing was changed.") from None
+        vanished = sorted(self._journal.versions.keys() - self._lines.keys())
         for trial_id in vanished:
-            cells = self._history.versions[trial_id][-1].cells
+            cells = self._journal.versions[trial_id][-1].cells
             try:
                 self._keep(trial_id, cells, cells)
-            except BadCell as problem:
+            except BadCell as fault:
                 raise InputError(
-                    f"Trial {trial_id} is missing from {self._table.path}. In its backup, {problem}"
+                    f"Trial {trial_id} is missing from {self._table.path}. In its backup, {fault}"
                 ) from None
         if vanished:
             self._repairs.append(
@@ -113,7 +111,7 @@ class _Review:
                     " away and bring its rows in with `bayesopt add --file`.",
                 )
         known = {index: name for name, index in self._places.items()}
-        taken = set(known_columns(self._config))
+        taken = set(known_columns(self._problem))
         idle = {index for index, title in enumerate(table.header) if not title or title in self._old_metrics - taken}
         if idle:
             idle -= {index for _, cells, _ in table.records() for index, cell in enumerate(cells) if cell.strip()}
@@ -126,17 +124,17 @@ class _Review:
         return titles
 
     def _choose_layout(self) -> Layout:
-        config, history, titles = self._config, self._history, self._titles
-        known = set(known_columns(config))
+        problem, journal, titles = self._problem, self._journal, self._titles
+        known = set(known_columns(problem))
         # A former parameter is known from an earlier config, or else by standing where we write parameters.
-        former = {name for earlier in history.configs for name in earlier["parameters"]}
-        written = history.columns or titles
-        metrics = {*measures(config), *self._old_metrics}
+        former = {name for earlier in journal.configs for name in earlier["parameters"]}
+        written = journal.columns or titles
+        metrics = {*problem.measures, *self._old_metrics}
         if STATUS in written:
             former.update(takewhile(lambda title: title not in metrics, written[written.index(STATUS) :]))
         unknown = [title for title in titles if title and title not in known]
-        sems = [name for name in measures(config) if name + SEM in titles or name + SEM in history.columns]
-        return Layout(config, [t for t in unknown if t in former], sems, [t for t in unknown if t not in former])
+        sems = [name for name in problem.measures if name + SEM in titles or name + SEM in journal.columns]
+        return Layout(problem, [t for t in unknown if t in former], sems, [t for t in unknown if t not in former])
 
     def _read(self, record: Record) -> None:
         if record.ending != "whole" and self._is_cut(record):
@@ -144,10 +142,10 @@ class _Review:
         self._table.check_width(record, self._width)
         cells = dict.fromkeys(self._titles, "") | dict(zip(self._titles, record.cells, strict=False))
         trial_id = self._claim(cells[ID], record.line)
-        versions = self._history.versions.get(trial_id)
+        versions = self._journal.versions.get(trial_id)
         if versions and self._same_config and self._titles == self._layout.columns == versions[-1].columns:
             line = join_line(record.cells)
-            if line == versions[-1].line and line in self._history.current:
+            if line == versions[-1].line and line in self._journal.current:
                 self._lines[trial_id] = line
                 return
         cells[STATUS] = cells[STATUS].strip().lower()
@@ -165,9 +163,9 @@ class _Review:
     def _claim(self, cell: str, line: int) -> int:
         try:
             trial_id = int(read_id(cell))
-        except ValueError as problem:
+        except ValueError as fault:
             hint = "" if cell.strip() else " (a new row needs an unused number, or use `bayesopt add`)"
-            raise BadCell(ID, cell, f"{problem}{hint}") from None
+            raise BadCell(ID, cell, f"{fault}{hint}") from None
         if self._seen.setdefault(trial_id, line) != line:
             raise BadCell(ID, cell, f"is also the number of the trial on line {self._seen[trial_id]}")
         return trial_id
@@ -181,7 +179,7 @@ class _Review:
         if not cells.get(ID, "").isdecimal() or not lost:
             return is_short and ID not in cells
         trial_id = self._claim(cells[ID], record.line)
-        versions = self._history.versions.get(trial_id, [])
+        versions = self._journal.versions.get(trial_id, [])
         for old in (version.cells for version in versions):
             was = old.get(lost[0], "")
             if cells.items() <= old.items() and was.startswith(last) and (was != last or record.ending == "open quote"):
@@ -193,11 +191,11 @@ class _Review:
         return True
 
     def _salvage(self, trial_id: int, cells: Cells, lost: set[str]) -> None:
-        if lost & {STATUS, *self._config.space.parameters}:
+        if lost & {STATUS, *self._problem.space.parameters}:
             self._repairs.append(f"The row of trial {trial_id} was cut off before its values, and is left out.")
             return
-        if lost & {*measures(self._config)[:-1], *needed_metrics(self._config)}:
-            cells |= dict.fromkeys(measures(self._config), "")
+        if lost & {*self._problem.measures[:-1], *self._problem.needed_metrics}:
+            cells |= dict.fromkeys(self._problem.measures, "")
             cells |= {STATUS: Status.INTERRUPTED, NOTE: "its row was cut off"}
         if lost >= {STARTED, ORIGIN}:
             cells[ORIGIN] = Origin.INITIAL
@@ -209,7 +207,7 @@ class _Review:
         cells = self._tidier.tidy(cells)
         if not cells.get(ORIGIN):
             cells[ORIGIN] = Origin.INITIAL if cells.get(STARTED) or cells.get(SEED) else Origin.ADDED
-        parameters = self._config.space.parameters
+        parameters = self._problem.space.parameters
         if not all(map(cells.get, parameters)):
             self._fill_parameters(cells, before)
         self._check_choices(trial_id, cells, before)
@@ -219,7 +217,7 @@ class _Review:
 
     def _fill_parameters(self, cells: Cells, before: Cells) -> None:
         """Give a new parameter its default, and refuse a value that has been wiped."""
-        space = self._config.space
+        space = self._problem.space
         if cells[STATUS] in _WITH_RESULTS and not any(name in cells for name in space.parameters):
             raise self._refusal("shares no parameter with the config")
         active: dict[str, str] = {}
@@ -233,7 +231,7 @@ class _Review:
                     cells[name], self._filled[name] = escape(value), value
                 elif cells[STATUS] in _WITH_RESULTS:
                     raise InputError(
-                        f"{self._config.path}: the parameter '{name}' is new, so it needs a `default`: the value that"
+                        f"{self._problem.name}: the parameter '{name}' is new, so it needs a `default`: the value that"
                         f" the trials in {self._table.path} ran with.{did_you_mean(name, self._layout.dropped)}"
                     )
             elif not cells[name] and before.get(name):
@@ -254,27 +252,27 @@ class _Review:
                     self._not_offered.setdefault((name, cell), []).append(trial_id)
 
     def _check_objectives(self, cells: Cells, before: Cells) -> None:
-        for name, _ in self._config.objectives:
+        for name in self._problem.objectives:
             if name not in self._titles:
                 others = self._layout.dropped + self._layout.extras
                 raise self._refusal(f"has no column for the objective '{name}'", did_you_mean(name, others))
             was_empty = before.get(STATUS) == Status.OK and not before.get(name)
-            has_others = not before and any(cells.get(other) for other in measures(self._config)[:-1])
+            has_others = not before and any(cells.get(other) for other in self._problem.measures[:-1])
             if cells[STATUS] == Status.OK and not cells.get(name) and not was_empty and not has_others:
                 raise BadCell(name, "", "cannot be so in a trial that is ok: it needs a value, or another status")
 
-    def _refusal(self, problem: str, hint: str = "") -> InputError:
+    def _refusal(self, fault: str, hint: str = "") -> InputError:
         return InputError(
-            f"{self._table.path} {problem}, so it seems to belong to another search.{hint} If you renamed something,"
+            f"{self._table.path} {fault}, so it seems to belong to another search.{hint} If you renamed something,"
             " rename its column too; for a new search, choose another output folder with `dir` or --dir."
         )
 
     def _changes(self) -> Iterator[str]:
         for name, value in self._filled.items():
             yield f"{name} is new, and the earlier trials now have {name} = {value}"
-        earlier = self._history.configs[-1] if self._history.configs else None
+        earlier = self._journal.configs[-1] if self._journal.configs else None
         for name in self._layout.dropped:
             if earlier is None or name in earlier["parameters"]:
                 yield f"{name} is no longer a parameter, and its column is kept"
         if earlier is not None and self._lines:
-            yield from differences(earlier, describe(self._config))
+            yield from differences(earlier, describe(self._problem))

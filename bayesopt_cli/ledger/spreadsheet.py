@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from bayesopt_cli.core.quantities import parse_number
 from bayesopt_cli.ledger.cells import BOOLEANS, BadCell, unescape
+from bayesopt_cli.ledger.csv_file import Table
 from bayesopt_cli.ledger.layout import Cells
-from bayesopt_cli.ledger.table import Table
-from bayesopt_cli.quantities import parse_number
 
 FEWEST_DIGITS_SHOWN = 9  # Excel saves a number as its column shows it; LibreOffice keeps 15 digits
 

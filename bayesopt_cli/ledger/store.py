@@ -4,16 +4,17 @@ import json
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import BayesoptError
+from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.ledger import files
-from bayesopt_cli.ledger.backup import Backup, Entry, History, rows_entry
+from bayesopt_cli.ledger.backup import Backup, Entry, Journal, rows_entry
 from bayesopt_cli.ledger.changes import describe, name_trials
+from bayesopt_cli.ledger.csv_file import Table, own_lines
 from bayesopt_cli.ledger.layout import STATUS, Layout, known_columns
-from bayesopt_cli.ledger.table import Table, own_lines
-from bayesopt_cli.trial import FINISHED, Status, Trial
 
 
 class Unwritten(NamedTuple):
@@ -27,16 +28,16 @@ class Unwritten(NamedTuple):
 class Ledger:
     """Reading takes no lock and creates nothing. A file that is as we sealed it is trusted, and read fast."""
 
-    def __init__(self, config: Config, notify: Callable[[str], None]) -> None:
-        self.path = config.dir / "ledger.csv"
-        self.run_lock = files.Lock(config.dir / ".run.lock")
+    def __init__(self, problem: Problem, folder: Path, notify: Callable[[str], None]) -> None:
+        self.path = folder / "ledger.csv"
+        self.run_lock = files.Lock(folder / ".run.lock")
         self.trials: dict[int, Trial] = {}  # in order of id
-        self._config, self._notify = config, notify
-        self._write_lock = files.Lock(config.dir / ".write.lock")
-        self._backup = Backup(config.dir / "backup.jsonl")
-        self._description = describe(config)
+        self._problem, self._notify = problem, notify
+        self._write_lock = files.Lock(folder / ".write.lock")
+        self._backup = Backup(folder / "backup.jsonl")
+        self._description = describe(problem)
         self._checksum = zlib.crc32(json.dumps(self._description).encode())
-        self._layout = Layout(config)
+        self._layout = Layout(problem)
         self._lines: dict[int, str] = {}
         self._stamps: tuple[files.Stamp, files.Stamp] | None = None
         self._unwritten: Unwritten | None = None
@@ -128,7 +129,7 @@ class Ledger:
         data = files.read(self.path)
         if self._backup.is_sealed_with(self._seal(data)):
             header, *lines = own_lines(data.decode())
-            self._adopt(Layout.of_header(self._config, header), lines)
+            self._adopt(Layout.of_header(self._problem, header), lines)
             self._unwritten = None
         elif may_review:
             self._review(data)
@@ -140,12 +141,12 @@ class Ledger:
     def _review(self, data: bytes) -> None:
         from bayesopt_cli.ledger.review import review  # most commands never need it
 
-        saved = history = self._backup.read()
+        saved = journal = self._backup.read()
         if self.run_lock.held and not saved.versions:  # the backup was deleted under a run, which still knows it all
             known = rows_entry(self._layout.columns, list(self._lines.values()), False)
-            history = History([{"config": self._description}, *known] if known else [])
+            journal = Journal([{"config": self._description}, *known] if known else [])
         layout, lines, repairs, changes = review(
-            self._config, Table(self.path, data, known_columns(self._config)), history
+            self._problem, Table(self.path, data, known_columns(self._problem)), journal
         )
         self._adopt(layout, lines)
         same_config = saved.configs[-1:] == [self._description]
@@ -169,7 +170,7 @@ class Ledger:
         if self._unwritten.changes:
             self._notify(f"The config has changed: {'; '.join(self._unwritten.changes)}.")
         trials = self.trials.values()
-        if outside := [t.id for t in trials if t.status == Status.OK and not self._config.allows(t.point)]:
+        if outside := [t.id for t in trials if t.status == Status.OK and not self._problem.allows(t.point)]:
             self._notify(f"Outside today's space, and so kept but not offered as best: {name_trials(outside)}.")
 
     def _seal(self, data: bytes) -> int:

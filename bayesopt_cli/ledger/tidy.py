@@ -7,12 +7,12 @@ from enum import StrEnum
 from functools import cache, partial
 from typing import Any
 
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.quantities import format_number
+from bayesopt_cli.core.space import Choice, Parameter, Range
+from bayesopt_cli.core.trial import Origin, Status
 from bayesopt_cli.ledger.cells import BadCell, Notation, escape, unescape
-from bayesopt_cli.ledger.layout import ID, NOTE, ORIGIN, SEED, SEM, STARTED, STATUS, Cells, measures
-from bayesopt_cli.quantities import format_number
-from bayesopt_cli.space import Choice, Parameter, Range
-from bayesopt_cli.trial import Origin, Status
+from bayesopt_cli.ledger.layout import ID, NOTE, ORIGIN, SEED, SEM, STARTED, STATUS, Cells
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(?:[.,]00?)?|([0-9]{1,3}(?:[.,'\s][0-9]{3}){2,4})")
 _is_own_time = re.compile(
@@ -21,9 +21,9 @@ _is_own_time = re.compile(
 
 
 class Tidier:
-    def __init__(self, config: Config, notation: Notation, earlier: Sequence[dict[str, Any]] = ()) -> None:
+    def __init__(self, problem: Problem, notation: Notation, earlier: Sequence[dict[str, Any]] = ()) -> None:
         """`earlier` holds the parameters of earlier configs."""
-        self._config = config
+        self._problem = problem
         self._notation = notation
         self._earlier = earlier
         self._readers: dict[str, Callable[[str], str]] = {
@@ -33,11 +33,11 @@ class Tidier:
             STARTED: _time,
             SEED: _whole_number,
         }
-        for name, parameter in config.space.parameters.items():
+        for name, parameter in problem.space.parameters.items():
             read = partial(self._parameter, parameter)
             is_float = isinstance(parameter, Range) and not parameter.integer
             self._readers[name] = partial(notation.parameter, parameter) if is_float else cache(read)
-        for name in measures(config):
+        for name in problem.measures:
             self._readers[name] = self._metric
             self._readers[name + SEM] = self._error
 
@@ -48,11 +48,11 @@ class Tidier:
             for column, read in self._readers.items():
                 if cell := cells.get(column):
                     tidied[column] = "" if cell.isspace() else read(cell)
-        except ValueError as problem:
-            raise BadCell(column, cells[column], problem) from None
+        except ValueError as fault:
+            raise BadCell(column, cells[column], fault) from None
         if note := cells.get(NOTE):
             tidied[NOTE] = escape(unescape(note))
-        for name, _ in self._config.objectives:
+        for name in self._problem.objectives:
             if not tidied.get(name) and cells.get(name, "").strip() and tidied.get(STATUS) == Status.OK:
                 tidied |= {STATUS: Status.FAILED, NOTE: tidied.get(NOTE) or escape(f"{name} is {cells[name].strip()}")}
         return tidied

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from bayesopt_cli.config.settings import Command
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.space import Choice, Parameter, Point, Space
 from bayesopt_cli.placeholders.parse import Placeholder, known_names, parse
 from bayesopt_cli.placeholders.quoting import quote, write
 from bayesopt_cli.placeholders.shell import Site, parse_script
-from bayesopt_cli.space import Choice, Parameter, Point, Space
+
+Command = str | tuple[str, ...]  # text runs in a shell; a tuple runs directly
 
 
 class Filling(NamedTuple):

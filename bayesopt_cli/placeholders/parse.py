@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from bayesopt_cli.errors import did_you_mean
+from bayesopt_cli.core.errors import did_you_mean
 from bayesopt_cli.placeholders.typos import is_typo
 
 FORMS = ("flag", "pair", "split")

@@ -2,8 +2,8 @@
 
 import re
 
+from bayesopt_cli.core.quantities import NUMBER
 from bayesopt_cli.placeholders.shell import Context, Site
-from bayesopt_cli.quantities import NUMBER
 
 _PLAIN = re.compile(r"[\w@%+=:,./-]+")
 

@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.search.arrays import Array, Score
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.model.arrays import Array, Score
+from bayesopt_cli.model.gp import GaussianProcess
+from bayesopt_cli.model.hyperparameters import Fit
 from bayesopt_cli.search.design import prior_beliefs
 from bayesopt_cli.search.encoding import Encoding, row_keys
-from bayesopt_cli.search.gp import GaussianProcess
 from bayesopt_cli.search.history import History
-from bayesopt_cli.search.hyperparameters import Fit
 from bayesopt_cli.search.improvement import Frontier, log_expected_improvement, log_probability_below, undominated
-from bayesopt_cli.search.surrogate import Modeller, Surrogate
+from bayesopt_cli.search.modeller import Modeller, Surrogate
 
 MOST_PENDING = 256
 PRIOR_STRENGTH = 5.0  # the prior's power is this over the number of results
@@ -28,16 +28,16 @@ REFERENCE_MARGIN = 0.1
 
 
 def build_acquisition(
-    config: Config, encoding: Encoding, modeller: Modeller, history: History, with_priors: bool = True
+    problem: Problem, encoding: Encoding, modeller: Modeller, history: History, with_priors: bool = True
 ) -> tuple[Score, Array]:
     """The score to maximize, and the observed points (best first) around which its peaks are likely to be."""
     pending = history.x[history.pending][-MOST_PENDING:]
     objectives = [modeller.doubtful_objective(history, index) for index in range(history.objectives)]
-    constraints = [modeller.constraint(history, index) for index in range(len(config.metric_constraints))]
+    constraints = [modeller.constraint(history, index) for index in range(len(problem.metric_constraints))]
     terms = [_averaged([_feasibility(fit, pending) for fit in fits]) for fits in constraints if fits]
 
     contenders = history.feasible
-    if config.metric_constraints and not contenders.any():
+    if problem.metric_constraints and not contenders.any():
         # Nothing to improve on yet: look for any feasible point, starting from the nearest misses.
         misses = np.where(history.ok[:, None], history.values[:, history.objectives :], np.nan)
         leaders = history.x[np.argsort(misses.argsort(axis=0).argsort(axis=0).max(axis=1), kind="stable")]
@@ -48,9 +48,9 @@ def build_acquisition(
         gain, leaders = _improvement(objectives, history.x[contenders], pending, hopeful, turn=int(history.ids.max()))
         terms.append(gain)
 
-    if config.acquisition.per_second and (seconds := modeller.log_seconds(history)):
+    if problem.acquisition.per_second and (seconds := modeller.log_seconds(history)):
         terms.append(_averaged([_cheapness(fit) for fit in seconds]))
-    if with_priors and any(parameter.prior for parameter in config.space.searched):
+    if with_priors and any(parameter.prior for parameter in problem.space.searched):
         terms.append(_belief(encoding, PRIOR_STRENGTH / (~history.pending).sum()))
     return _product(terms), leaders
 

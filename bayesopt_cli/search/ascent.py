@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesopt_cli.search.arrays import Array, Score
+from bayesopt_cli.model.arrays import Array, Score
 from bayesopt_cli.search.region import Region
 
 ITERATIONS = 40

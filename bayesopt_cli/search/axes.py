@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesopt_cli.search.arrays import Array
-from bayesopt_cli.space import Choice, Parameter, Range
+from bayesopt_cli.core.space import Choice, Parameter, Range
+from bayesopt_cli.model.arrays import Array
 
 PADDING = 0.5  # of a step, beyond each end of a grid, so that every value has an equal share of the axis
 

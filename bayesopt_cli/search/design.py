@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.encoding import Encoding, row_keys
 from bayesopt_cli.search.region import Region
 

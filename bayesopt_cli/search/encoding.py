@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.core.space import Point, Space
+from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.axes import axis_for
-from bayesopt_cli.space import Point, Space
 
 NO_LABEL = -1.0
 

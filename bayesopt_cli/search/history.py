@@ -4,29 +4,18 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.constraint import Constraint
-from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.core.constraint import Constraint
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.trial import FAILURES, PENDING, Status, Trial
+from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.encoding import row_keys
 from bayesopt_cli.search.region import Region
-from bayesopt_cli.trial import FAILURES, PENDING, Status, Trial
 
 REACH = 0.5  # of an axis: rows this far outside a narrowed range still inform the model
-
-
-class Observations(NamedTuple):
-    """Readings of one quantity."""
-
-    x: Array  # (n, d)
-    y: Array  # (n,)
-    sem: Array  # (n,); 0 where none is known
-
-    def take(self, rows: Array | slice) -> "Observations":
-        return Observations(self.x[rows], self.y[rows], self.sem[rows])
 
 
 @dataclass(frozen=True)
@@ -86,11 +75,11 @@ _CODES = (
 class HistoryReader:
     """Turns trials into a History, encoding only those that changed since the last call."""
 
-    def __init__(self, config: Config, region: Region) -> None:
-        self._config = config
+    def __init__(self, problem: Problem, region: Region) -> None:
+        self._problem = problem
         self._region = region
-        self._constants = [(name, p.level(0)) for name, p in config.space.parameters.items() if p.size == 1]
-        self._width = len(config.objectives) + len(config.metric_constraints)
+        self._constants = [(name, p.level(0)) for name, p in problem.space.parameters.items() if p.size == 1]
+        self._width = len(problem.goals) + len(problem.metric_constraints)
         self._trials: list[Trial] = []
         self._table = np.empty((0, 4 + 2 * self._width + region.encoding.dims))
 
@@ -107,7 +96,7 @@ class HistoryReader:
         ids, status, seconds, inside = table[:, 0], table[:, 1], table[:, 2], table[:, -1]
         values, sems = table[:, 3 : 3 + self._width], table[:, 3 + self._width : 3 + 2 * self._width]
         x = np.ascontiguousarray(table[:, 3 + 2 * self._width : -1])
-        objectives = len(self._config.objectives)
+        objectives = len(self._problem.goals)
         return History(ids.astype(int), x, status, inside > 0, values, sems, seconds, objectives, set(row_keys(x)))
 
     def _encode(self, trials: list[Trial]) -> Array:
@@ -122,20 +111,20 @@ class HistoryReader:
 
     def _facts(self, trial: Trial) -> list[float | None]:
         readings: list[tuple[float, float]] = []
-        for name, sign in self._config.objectives:
-            value = trial.value(name)
-            readings.append((math.nan if value is None else sign * value, trial.sems.get(name, 0.0)))
+        for goal in self._problem.goals:
+            cost = goal.cost_of(trial)
+            readings.append((math.nan if cost is None else cost, trial.sems.get(goal.name, 0.0)))
         status = _CODES.get(trial.status, _IGNORED)
         if status == _OK and any(math.isnan(value) for value, _ in readings):
             status = _FAILED
         if any(trial.point.get(name, value) != value for name, value in self._constants):
             status = _IGNORED
-        readings += [self._excess(constraint, trial) for constraint in self._config.metric_constraints]
+        readings += [self._excess(constraint, trial) for constraint in self._problem.metric_constraints]
         return [trial.id, status, trial.seconds, *(value for value, _ in readings), *(sem for _, sem in readings)]
 
     def _excess(self, constraint: Constraint, trial: Trial) -> tuple[float, float]:
         """The constraint's excess and its standard error; NaN if a metric is missing."""
-        parameters = self._config.space.parameters
+        parameters = self._problem.space.parameters
         values = {}
         for name in constraint.names:
             if name in parameters:

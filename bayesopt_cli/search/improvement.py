@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import erfcx, log_ndtr
 
-from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.model.arrays import Array
 
 LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
 CERTAIN = 20.0  # standard deviations, beyond which the improvement is simply the gap

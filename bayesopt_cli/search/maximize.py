@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bayesopt_cli.config.settings import AcquisitionSettings
-from bayesopt_cli.search.arrays import Array, Score
+from bayesopt_cli.core.problem import AcquisitionOptions
+from bayesopt_cli.model.arrays import Array, Score
 from bayesopt_cli.search.ascent import ascend
 from bayesopt_cli.search.encoding import Encoding, row_keys
 from bayesopt_cli.search.region import Region
@@ -22,7 +22,7 @@ def best_points(
     leaders: Array,
     region: Region,
     tried: set[bytes],
-    settings: AcquisitionSettings,
+    settings: AcquisitionOptions,
     rng: np.random.Generator,
 ) -> Array:
     """Points that can run, highest score first. `leaders` are the best observed points."""

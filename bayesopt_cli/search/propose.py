@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError
-from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.space import Point
+from bayesopt_cli.core.trial import Origin, Trial
+from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.design import Grid, initial_points, random_points
 from bayesopt_cli.search.encoding import Encoding, row_keys
 from bayesopt_cli.search.history import History, HistoryReader
 from bayesopt_cli.search.region import Region
-from bayesopt_cli.space import Point
-from bayesopt_cli.trial import Origin, Trial
 
 if TYPE_CHECKING:
     from bayesopt_cli.search.guided import GuidedSearch
@@ -30,17 +30,17 @@ class Proposal(NamedTuple):
 class Proposer:
     """A proposal is a pure function of the config, the history and the trial's id; what is kept only saves time."""
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        self._encoding = Encoding(config.space)
-        self._region = Region(self._encoding, config.parameter_constraints)
-        self._reader = HistoryReader(config, self._region)
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._encoding = Encoding(problem.space)
+        self._region = Region(self._encoding, problem.parameter_constraints)
+        self._reader = HistoryReader(problem, self._region)
         self._grid = Grid(self._region)
-        self._starts = list(zip(config.start, row_keys(self._encoding.encode(config.start)), strict=True))
+        self._starts = list(zip(problem.start, row_keys(self._encoding.encode(problem.start)), strict=True))
 
     def warm_up(self) -> None:
         """Import what the model needs. Call it while the first trial runs."""
-        if self._config.method == "bayes":
+        if self._problem.method == "bayes":
             _ = self._guided
 
     def propose(self, trials: Sequence[Trial], trial_id: int) -> Proposal | None:
@@ -49,26 +49,26 @@ class Proposer:
         for point, key in self._starts:
             if key not in history.tried and (allowed := self._allowed_start(point, history)) is not None:
                 return Proposal(allowed, Origin.START)
-        rng = np.random.default_rng([abs(self._config.seed), trial_id])
+        rng = np.random.default_rng([abs(self._problem.seed), trial_id])
         for origin, rows in self._candidates(history, rng):
             if (found := self._first_new(rows, history)) is not None:
                 return Proposal(found, origin)
         if not history.inside.any():
-            listed = "; ".join(constraint.text for constraint in self._config.parameter_constraints)
+            listed = "; ".join(constraint.text for constraint in self._problem.parameter_constraints)
             raise InputError(
-                f"{self._config.path.name}: no point in the space meets the constraints ({listed}). "
+                f"{self._problem.name}: no point in the space meets the constraints ({listed}). "
                 "Loosen one of them, or widen a parameter's range."
             )
         return None
 
     def _candidates(self, history: History, rng: np.random.Generator) -> Iterator[tuple[Origin, Array]]:
         """Sets of points in order of preference."""
-        if self._config.method == "grid":
+        if self._problem.method == "grid":
             yield from ((Origin.GRID, rows) for rows in self._grid.points(history.tried))
             return
-        if self._config.method == "bayes" and self._encoding.dims:
+        if self._problem.method == "bayes" and self._encoding.dims:
             # Pending trials are no results, so the initial design goes on for as many workers as there are.
-            wanted = self._config.acquisition.initial_trials
+            wanted = self._problem.acquisition.initial_trials
             if history.ok.any() and (~history.pending).sum() >= (INITIAL_TRIALS if wanted is None else wanted):
                 yield Origin.MODEL, self._guided.best_points(history, rng)
             else:
@@ -80,13 +80,13 @@ class Proposer:
         for row, key in zip(rows, row_keys(rows), strict=True):
             if key not in history.tried:
                 point = self._encoding.decode(row)
-                if row_keys(self._encoding.encode([point]))[0] not in history.tried and self._config.allows(point):
+                if row_keys(self._encoding.encode([point]))[0] not in history.tried and self._problem.allows(point):
                     return point
         return None
 
     def _allowed_start(self, point: Point, history: History) -> Point | None:
         """The middle values that complete a start point may violate a constraint; then it moves to the boundary."""
-        if self._config.allows(point):
+        if self._problem.allows(point):
             return point
         return self._first_new(self._region.settle(self._encoding.encode([point])), history)
 
@@ -94,4 +94,4 @@ class Proposer:
     def _guided(self) -> "GuidedSearch":
         from bayesopt_cli.search.guided import GuidedSearch  # scipy is slow to import
 
-        return GuidedSearch(self._config, self._region)
+        return GuidedSearch(self._problem, self._region)

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesopt_cli.constraint import Constraint
-from bayesopt_cli.search.arrays import Array
+from bayesopt_cli.core.constraint import Constraint
+from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.encoding import Encoding
 
 CHUNK = 4096

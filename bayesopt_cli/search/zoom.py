@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesopt_cli.search.arrays import Array, Score
+from bayesopt_cli.model.arrays import Array, Score
 from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.history import History
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from bayesopt_cli.trial import Trial
+from bayesopt_cli.core.trial import Trial
 
 BARS = "▁▂▃▄▅▆▇█"
 

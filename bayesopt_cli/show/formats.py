@@ -5,16 +5,16 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError, did_you_mean
-from bayesopt_cli.ledger.layout import csv_text, measures
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.quantities import format_number
+from bayesopt_cli.core.ranking import is_feasible
+from bayesopt_cli.core.space import Data
+from bayesopt_cli.core.trial import SECONDS_METRIC, Status, Trial
+from bayesopt_cli.ledger.layout import csv_text
 from bayesopt_cli.placeholders.fill import Filling, fill_text
 from bayesopt_cli.placeholders.parse import check_names, known_names, placeholders
-from bayesopt_cli.quantities import format_number
-from bayesopt_cli.ranking import is_feasible
 from bayesopt_cli.show.terminal import print_lines, printable_lines, width_of
-from bayesopt_cli.space import Data
-from bayesopt_cli.trial import SECONDS_METRIC, Status, Trial
 
 FORMATS = ("table", "json", "csv")
 
@@ -39,7 +39,7 @@ def print_trials(config: Config, trials: Sequence[Trial], output_format: str) ->
     if output_format == "json":
         print_json(trial_data(config, trial) for trial in trials)
     elif output_format == "table":
-        from bayesopt_cli.show.trials import trial_table  # scripts do not pay for what only people need
+        from bayesopt_cli.show.trial_table import trial_table  # scripts do not pay for what only people need
 
         print_lines(trial_table(config, trials, width_of(sys.stdout)) if trials else [])
     elif output_format == "csv":
@@ -57,7 +57,7 @@ def print_json(objects: Iterable[object]) -> None:
 def trial_data(config: Config, trial: Trial) -> dict[str, Any]:
     """A trial as JSON has it."""
     metrics = dict(trial.metrics)
-    if trial.status == Status.OK and trial.seconds is not None and SECONDS_METRIC in dict(config.objectives):
+    if trial.status == Status.OK and trial.seconds is not None and SECONDS_METRIC in config.objectives:
         metrics[SECONDS_METRIC] = trial.seconds
     return {
         "id": trial.id,
@@ -85,7 +85,7 @@ def _data(config: Config, name: str, value: str) -> Data:
 
 def _results(config: Config, trial: Trial) -> dict[str, str]:
     """The ledger's other columns, which a template may name as well."""
-    numbers = {name: trial.value(name) for name in measures(config)}
+    numbers = {name: trial.value(name) for name in config.measures}
     numbers |= {f"{name}.sem": trial.sems.get(name) for name in numbers}
     return {name: "" if number is None else format_number(number) for name, number in numbers.items()} | {
         "trial.status": trial.status,

@@ -8,14 +8,22 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
+from bayesopt_cli.core.trial import FINISHED, Trial
 from bayesopt_cli.show.figures import clock, duration
 from bayesopt_cli.show.pace import Pace, Running
 from bayesopt_cli.show.progress import Counting
 from bayesopt_cli.show.standing import bar
 from bayesopt_cli.show.table import GAP, Column, fitting, table
 from bayesopt_cli.show.terminal import discard, paint
-from bayesopt_cli.show.trials import BEST, id_column, metric_columns, outcome, parameter_columns, row_style, shortened
-from bayesopt_cli.trial import FINISHED, Trial
+from bayesopt_cli.show.trial_table import (
+    BEST,
+    id_column,
+    metric_columns,
+    outcome,
+    parameter_columns,
+    row_style,
+    shortened,
+)
 
 MOST_RECENT, FEWEST_RECENT = 8, 3
 LONGEST_VALUE = 20
@@ -83,7 +91,7 @@ class Display(Counting):
 
     def _table(self, finished: list[Trial], running: list[Running], width: int) -> list[str]:
         config, is_best = self.config, self.standing.is_best
-        top = "best" if len(config.objectives) == 1 else "Pareto"
+        top = "best" if len(config.goals) == 1 else "Pareto"
         trials = finished + [each.trial for each in running]
         times = ["" if trial.seconds is None else duration(trial.seconds) for trial in finished]
         judged = [name for name in config.metrics if any(name in rule.names for rule in config.metric_constraints)]
@@ -91,7 +99,7 @@ class Display(Counting):
         columns = [
             id_column(trials),
             Column("status ", [top if is_best(trial) else outcome(config, trial) for trial in trials]),
-            *metric_columns(list(dict.fromkeys([*dict(config.objectives), *judged])), trials),
+            *metric_columns(list(dict.fromkeys([*config.objectives, *judged])), trials),
             Column("time", times + [duration(each.seconds) for each in running], right=True),
             *(Column(name, [shortened(cell, LONGEST_VALUE) for cell in cells]) for name, cells, _ in parameters),
         ]

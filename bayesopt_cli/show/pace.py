@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.trial import FINISHED, Trial
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.trial import FINISHED, Trial
 
 TURNS_REMEMBERED = 50
 

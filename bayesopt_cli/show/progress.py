@@ -3,15 +3,15 @@
 import time
 from collections.abc import Sequence
 
-from bayesopt_cli import ranking
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.execute.job import Outcome
 from bayesopt_cli.show.failure import failure_lines
 from bayesopt_cli.show.figures import counted, duration
 from bayesopt_cli.show.standing import Standing
 from bayesopt_cli.show.terminal import notify, output_lines, printable
-from bayesopt_cli.show.trials import metric_cell, metric_names, outcome
-from bayesopt_cli.trial import Trial
+from bayesopt_cli.show.trial_table import metric_cell, metric_names, outcome
 
 RECOUNT_SHARE = 0.01  # of the time, at most, goes into looking at the whole history again
 
@@ -75,7 +75,7 @@ class Plain(Counting):
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
         super().trial_finished(trial, trials)
         config = self.config
-        top = "best" if len(config.objectives) == 1 else "in the Pareto set"
+        top = "best" if len(config.goals) == 1 else "in the Pareto set"
         parts = [
             f"[{self.standing.done}/{config.budget}] trial {trial.id} {outcome(config, trial)}",
             " ".join(f"{name}={value}" for name in metric_names(config) if (value := metric_cell(trial, name))),

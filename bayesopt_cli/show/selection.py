@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError, did_you_mean
-from bayesopt_cli.ledger.layout import measures
-from bayesopt_cli.space import Parameter
-from bayesopt_cli.trial import SECONDS_METRIC, Status, Trial
+from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.space import Parameter
+from bayesopt_cli.core.trial import SECONDS_METRIC, Status, Trial
 
 Key = Callable[[Trial], Any]  # None for a trial that has no value there
 
@@ -23,19 +23,19 @@ def with_status(trials: Sequence[Trial], lists: Sequence[str]) -> list[Trial]:
     return [trial for trial in trials if not wanted or trial.status in wanted]
 
 
-def in_order(config: Config, trials: Sequence[Trial], column: str) -> list[Trial]:
+def in_order(problem: Problem, trials: Sequence[Trial], column: str) -> list[Trial]:
     """Rising, but an objective from the best; a leading `-` reverses that. Trials without a value come last."""
-    keys = _keys(config)
+    keys = _keys(problem)
     name = column if column in keys else column.removeprefix("-")
     if name not in keys:
         raise InputError(f"--sort: there is no column '{name}'.{did_you_mean(name, keys)}")
     key = keys[name]
-    reverse = (name != column) != (dict(config.objectives).get(name) == -1)
+    reverse = (name != column) != (Goal(name, "maximize") in problem.goals)
     present = sorted((trial for trial in trials if key(trial) is not None), key=key, reverse=reverse)
     return present + [trial for trial in trials if key(trial) is None]
 
 
-def _keys(config: Config) -> dict[str, Key]:
+def _keys(problem: Problem) -> dict[str, Key]:
     def field(name: str) -> Key:
         return lambda trial: getattr(trial, name)
 
@@ -51,9 +51,9 @@ def _keys(config: Config) -> dict[str, Key]:
     return (
         {spelling: field(name) for name in FIELDS for spelling in (name, f"trial.{name}")}
         | {"trial": field("id"), "time": metric(SECONDS_METRIC)}
-        | {name: metric(name) for name in measures(config)}
-        | {name: objective(name) for name, _ in config.objectives}
-        | {name: parameter(each) for name, each in config.space.parameters.items()}
+        | {name: metric(name) for name in problem.measures}
+        | {name: objective(name) for name in problem.objectives}
+        | {name: parameter(each) for name, each in problem.space.parameters.items()}
     )
 
 

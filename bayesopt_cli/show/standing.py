@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from bayesopt_cli import ranking
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.show.figures import counted, reading, sparkline
-from bayesopt_cli.show.space import goal
+from bayesopt_cli.show.space_table import goal
 from bayesopt_cli.show.summary import defaults_trial, gain
 from bayesopt_cli.show.table import pairs
 from bayesopt_cli.show.terminal import paint, printable
-from bayesopt_cli.show.trials import BEST
-from bayesopt_cli.trial import FINISHED, Status, Trial
+from bayesopt_cli.show.trial_table import BEST
 
 CURVE_WIDTH = 16
 
@@ -38,55 +38,55 @@ def ending_line(reason: str, trials: Sequence[Trial]) -> str:
 class Standing:
     """Made from a whole history, then kept current at a cost that does not grow with it."""
 
-    def __init__(self, config: Config, trials: Sequence[Trial]) -> None:
+    def __init__(self, problem: Problem, trials: Sequence[Trial]) -> None:
         finished = [trial for trial in trials if trial.status in FINISHED]
-        self.config = config
+        self.problem = problem
         self.done = ranking.spent(finished)
-        self.best = ranking.best(config, trials)
-        self._defaults = defaults_trial(config, trials)
+        self.best = ranking.best(problem, trials)
+        self._defaults = defaults_trial(problem, trials)
         self._leaders: dict[str, Trial] = {}  # by objective
-        self._curves: dict[str, list[float]] = {name: [] for name, _ in config.objectives}
+        self._curves: dict[str, list[float]] = {name: [] for name in problem.objectives}
         for trial in finished:
             self._extend_curves(trial)
 
     def record(self, trial: Trial) -> None:
         if trial.status in FINISHED:
             self.done += ranking.spent([trial])
-            self.best = ranking.best(self.config, [*self.best, trial])
-            self._defaults = self._defaults or defaults_trial(self.config, [trial])
+            self.best = ranking.best(self.problem, [*self.best, trial])
+            self._defaults = self._defaults or defaults_trial(self.problem, [trial])
             self._extend_curves(trial)
 
     def is_best(self, trial: Trial) -> bool:
         return any(trial.id == best.id for best in self.best)
 
     def title(self) -> str:
-        return f"{paint(printable(self.config.path.name), bold=True)}: {printable(goal(self.config))}"
+        return f"{paint(printable(self.problem.name), bold=True)}: {printable(goal(self.problem))}"
 
     def lines(self) -> list[str]:
         """For each objective: its curve, its best value and the gain."""
         rows = []
-        for objective in self.config.objectives:
+        for objective in self.problem.goals:
             if leader := self._leaders.get(objective.name):
                 curve = paint(sparkline(self._curves[objective.name], CURVE_WIDTH).ljust(CURVE_WIDTH), fg="green")
                 value = paint(reading(leader, objective.name), **BEST)
                 remarks = [f"trial {leader.id}", gain(objective, leader, self._defaults)]
                 rows.append((objective.name, f"{curve}  {value}  {', '.join(filter(None, remarks))}"))
         if not rows:
-            return [paint(f"  No {'feasible ' * bool(self.config.metric_constraints)}result yet.", dim=True)]
+            return [paint(f"  No {'feasible ' * bool(self.problem.metric_constraints)}result yet.", dim=True)]
         if len(rows) > 1:
             rows.append(("Pareto set", counted(len(self.best), "trial")))
         return pairs(rows)
 
     def _extend_curves(self, trial: Trial) -> None:
-        for name, sign in self.config.objectives:
-            curve, value = self._curves[name], trial.value(name)
+        for each in self.problem.goals:
+            curve, value = self._curves[each.name], trial.value(each.name)
             if (
                 value is not None
-                and (not curve or sign * value < sign * curve[-1])
-                and ranking.best(self.config, [trial])
+                and (not curve or each.cost(value) < each.cost(curve[-1]))
+                and ranking.best(self.problem, [trial])
             ):
                 curve.append(value)
-                self._leaders[name] = trial
+                self._leaders[each.name] = trial
             elif curve:
                 curve.append(curve[-1])
 

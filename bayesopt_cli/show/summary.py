@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bayesopt_cli.config.settings import Config, Objective
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.placeholders.fill import command_line, fill_text
 from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.figures import figure, reading
 from bayesopt_cli.show.formats import filling_of
 from bayesopt_cli.show.table import pairs
 from bayesopt_cli.show.terminal import paint, printable, printable_lines
-from bayesopt_cli.show.trials import BEST, metric_names, trial_table
-from bayesopt_cli.trial import Status, Trial
+from bayesopt_cli.show.trial_table import BEST, metric_names, trial_table
 
 
 def summary(
@@ -24,23 +26,23 @@ def summary(
     else:
         lines, commands = [paint(title, bold=True), *trial_table(config, chosen, width)], []
     if defaults is not None and [defaults] != list(chosen):
-        values = ", ".join(f"{name} {reading(defaults, name)}" for name, _ in config.objectives)
+        values = ", ".join(f"{name} {reading(defaults, name)}" for name in config.objectives)
         lines.append(paint(printable(f"The defaults (trial {defaults.id}) gave {values}."), dim=True))
     if commands:
         lines += ["", *(paint(printable_lines(command), bold=True) for command in commands)]
     return lines
 
 
-def defaults_trial(config: Config, trials: Sequence[Trial]) -> Trial | None:
+def defaults_trial(problem: Problem, trials: Sequence[Trial]) -> Trial | None:
     """The trial that ran the user's present setting, if the config has one."""
-    space = config.space
+    space = problem.space
     if all(parameter.default is None for parameter in space.searched):
         return None
     defaults = space.complete({}).items()
     return next((t for t in trials if t.status == Status.OK and defaults <= t.point.items()), None)
 
 
-def gain(objective: Objective, trial: Trial, defaults: Trial | None) -> str:
+def gain(objective: Goal, trial: Trial, defaults: Trial | None) -> str:
     """How a trial compares with the defaults; empty if that is not known."""
     value, before = trial.value(objective.name), defaults and defaults.value(objective.name)
     if defaults is None or value is None or before is None:
@@ -52,7 +54,7 @@ def gain(objective: Objective, trial: Trial, defaults: Trial | None) -> str:
     change = abs(value - before)
     # A share means nothing where the metric is zero or changes its sign.
     amount = _percent(change / abs(before)) if value * before > 0 else figure(change)
-    verdict = "better" if objective.sign * (value - before) < 0 else "worse"
+    verdict = "better" if objective.cost(value) < objective.cost(before) else "worse"
     return f"{amount} {verdict} than the defaults"
 
 
@@ -74,7 +76,7 @@ def command_lines(config: Config, trial: Trial) -> list[str]:
 
 
 def _card(config: Config, trial: Trial, defaults: Trial | None) -> list[str]:
-    gains = {objective.name: gain(objective, trial, defaults) for objective in config.objectives}
+    gains = {objective.name: gain(objective, trial, defaults) for objective in config.goals}
     metrics = [
         (name, paint(value, **BEST if name in gains else {}) + (f"  ({gains[name]})" if gains.get(name) else ""))
         for name in metric_names(config)

@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bayesopt_cli import ranking
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import BayesoptError, InputError
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.errors import BayesoptError, InputError
+from bayesopt_cli.core.trial import FINISHED, PENDING, Result, Status, Trial
+from bayesopt_cli.exchange.words import result_words
 from bayesopt_cli.ledger.changes import name_trials
 from bayesopt_cli.ledger.store import Ledger
-from bayesopt_cli.ledger.words import result_words
 from bayesopt_cli.study import transitions
 from bayesopt_cli.study.duplicates import not_yet_in, with_asked
-from bayesopt_cli.trial import FINISHED, PENDING, Result, Status, Trial
 
 if TYPE_CHECKING:
     from bayesopt_cli.search.propose import Proposer
@@ -26,7 +26,7 @@ class Study:
         self.config = config
         self.stopped_by: ranking.Reason | None = None  # why the last `ask` came back short
         self._notify = notify
-        self._ledger = Ledger(config, notify)
+        self._ledger = Ledger(config, config.dir, notify)
         self._mutex = threading.RLock()  # the locks on files do not tell threads apart
 
     def trials(self) -> list[Trial]:

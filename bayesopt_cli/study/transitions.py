@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.errors import InputError
-from bayesopt_cli.ledger.words import result_words
-from bayesopt_cli.ranking import RERUN_MARK, awaits_rerun
-from bayesopt_cli.trial import FAILURES, PENDING, Result, Status, Trial
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.ranking import RERUN_MARK, awaits_rerun
+from bayesopt_cli.core.trial import FAILURES, PENDING, Result, Status, Trial
+from bayesopt_cli.exchange.words import result_words
 
 ABANDONED = "its run died"  # in the note of a trial that a dead run left running
 RERUN = "rerun: "  # starts the note of a trial that is being run again, before what ended it last time

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.config.settings import Config
-from bayesopt_cli.space import Parameter, Point, Range, Space
+from bayesopt_cli.core.space import Parameter, Point, Range, Space
 
 Values = Mapping[str, Any]
 Metrics = Mapping[str, float]

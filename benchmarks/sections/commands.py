@@ -6,8 +6,8 @@ import time
 from statistics import median
 
 from bayesopt_cli.config.load import load_config
+from bayesopt_cli.core.trial import Result, Status
 from bayesopt_cli.study import Study
-from bayesopt_cli.trial import Result, Status
 from benchmarks.options import Options
 from benchmarks.problems.problem import Problem, box
 from benchmarks.problems.workloads import branches, choices, constrained, workload

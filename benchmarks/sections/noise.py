@@ -6,8 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
-from bayesopt_cli import ranking
-from bayesopt_cli.search.insight.picks import predicted_best
+from bayesopt_cli.core import ranking
+from bayesopt_cli.insight.picks import predicted_best
 from benchmarks.comparison import won_and_lost
 from benchmarks.options import Options
 from benchmarks.problems.functions import BRANIN, HARTMANN3, HARTMANN6

@@ -5,12 +5,12 @@ import re
 import pytest
 
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.config.settings import Objective
+from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.trial import Origin, Status, Trial
 from bayesopt_cli.show.figures import duration, sparkline
 from bayesopt_cli.show.live import Display
 from bayesopt_cli.show.summary import gain
 from bayesopt_cli.show.table import Column, table
-from bayesopt_cli.trial import Origin, Status, Trial
 
 
 @pytest.mark.parametrize("workers", [1, 12, 64])
@@ -46,7 +46,7 @@ def test_every_running_trial_fits_on_the_screen(project, monkeypatch, capsys, wo
 )
 def test_the_gain(sign, before, after, text):
     trial, defaults = Trial(2, Status.OK, {}, {"y": after}), Trial(1, Status.OK, {}, {"y": before})
-    assert gain(Objective("y", sign), trial, defaults) == text
+    assert gain(Goal("y", "minimize" if sign > 0 else "maximize"), trial, defaults) == text
 
 
 def test_a_sparkline_goes_the_way_of_its_values():

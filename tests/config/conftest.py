@@ -1,7 +1,7 @@
 import pytest
 
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import re
 
 from bayesopt_cli.config.document import parse_document
 from bayesopt_cli.config.load import build_config
-from bayesopt_cli.config.wandb.sweep import convert_sweep
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.exchange.wandb.sweep import convert_sweep
 
 CONFIG = """\
 command: run {trial.args} "{lr}" $(({n} + 1)) `echo {opt}`

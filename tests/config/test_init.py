@@ -5,8 +5,8 @@ import re
 import pytest
 
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.config.wandb.sweep import convert_sweep
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.exchange.wandb.sweep import convert_sweep
 
 
 def test_the_starter_runs_as_it_is_and_beats_its_defaults(project):

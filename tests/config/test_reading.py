@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from bayesopt_cli.config.config import MetricRule
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.config.settings import MetricRule, ModelSettings, Objective
-from bayesopt_cli.quantities import Quantity
-from bayesopt_cli.space import Prior, Range
+from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.problem import ModelOptions
+from bayesopt_cli.core.quantities import Quantity
+from bayesopt_cli.core.space import Prior, Range
 
 X = "parameters: {x: {min: 0.0, max: 1.0}}\n"
 
@@ -94,15 +96,15 @@ def test_objectives_and_metrics(load):
     config = load(
         X + "maximize: Yield (%)\nminimize: [trial.seconds, val/loss]\nmetrics:\n  rss:\n  val/loss: {take: min}"
     )
-    assert config.objectives == (Objective("Yield (%)", -1), Objective("trial.seconds", 1), Objective("val/loss", 1))
+    assert config.goals == (Goal("Yield (%)", "maximize"), Goal("trial.seconds"), Goal("val/loss"))
     rules = [("Yield (%)", MetricRule()), ("val/loss", MetricRule(take="min")), ("rss", MetricRule())]
-    assert list(config.metrics.items()) == rules
+    assert list(config.rules.items()) == rules
 
 
 def test_units_and_model(load):
     config = load(X + "max_time: 1h30m\ntrial_timeout: 90\ntarget: 20ms\nmodel: {length_scale: 2, noise_variance: 0}")
     assert (config.max_time, config.trial_timeout, config.target) == (5400, 90, Quantity(0.02, "seconds"))
-    assert config.model == ModelSettings(length_scale={"x": 2}, noise_variance=0)
+    assert config.model == ModelOptions(length_scale={"x": 2}, noise_variance=0)
 
 
 def test_paths_are_relative_to_the_config_and_options_to_the_current_folder(load, tmp_path):

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from execute.processes import statuses
 
-from bayesopt_cli.config.settings import MetricRule
-from bayesopt_cli.execute.metrics import Source, read_metric
-from bayesopt_cli.execute.readings import Unreadable
+from bayesopt_cli.config.config import MetricRule
+from bayesopt_cli.core.values import Unreadable
+from bayesopt_cli.readings.reader import Source, read_metric
 
 DOCS = Path(__file__).parents[2] / "docs"
 TRAIN = """

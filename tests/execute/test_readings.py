@@ -6,10 +6,10 @@ from contextlib import suppress
 import pytest
 from execute.processes import configure
 
-from bayesopt_cli.config.settings import MetricRule
-from bayesopt_cli.execute import logs
-from bayesopt_cli.execute.metrics import Source, read_metric
-from bayesopt_cli.execute.readings import Unreadable
+from bayesopt_cli.config.config import MetricRule
+from bayesopt_cli.core.values import Unreadable
+from bayesopt_cli.readings import logs
+from bayesopt_cli.readings.reader import Source, read_metric
 
 
 @pytest.fixture

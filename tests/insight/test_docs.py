@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from pages import follow
 
-from bayesopt_cli.show.advice import KINDS
+from bayesopt_cli.show.advice_text import KINDS
 
 DOCS = Path(__file__).parents[2] / "docs"
 

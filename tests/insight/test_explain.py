@@ -5,11 +5,11 @@ import pytest
 from insight.histories import bowl, ishigami, noisy, searched, table
 from searching import UNIT, Search, box
 
-from bayesopt_cli.search.insight import findings
-from bayesopt_cli.search.insight.explanation import explain
-from bayesopt_cli.search.insight.landscape import landscapes
-from bayesopt_cli.search.insight.model import Model
-from bayesopt_cli.show.advice import advice_data
+from bayesopt_cli.insight import findings
+from bayesopt_cli.insight.analysis import Analysis
+from bayesopt_cli.insight.explanation import explain
+from bayesopt_cli.insight.landscape import landscapes
+from bayesopt_cli.show.advice_text import advice_data
 from bayesopt_cli.show.report.page import page
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -18,7 +18,7 @@ ISHIGAMI = dict(zip(box(3), np.array([0.5576, 0.4424, 0.2437]) / 1.2437, strict=
 
 
 def explained(search):
-    return explain(Model(search.config, search.trials))
+    return explain(Analysis(search.config, search.trials))
 
 
 def advice(search):
@@ -155,7 +155,7 @@ def test_every_kind_of_search_is_explained_and_drawn(name):
     parameters, keys, function = SPACES[name]
     search = Search(parameters, acquisition={"initial_trials": 20}, **keys).run(function, 14)
     search.ask()
-    model = Model(search.config, search.trials)
+    model = Analysis(search.config, search.trials)
 
     explanation = explain(model)
     drawn = page(search.config, search.trials, explanation, landscapes(model, explanation))

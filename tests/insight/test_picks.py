@@ -5,8 +5,8 @@ import numpy as np
 from insight.histories import bowl, branin, noisy, searched
 from searching import box
 
-from bayesopt_cli import ranking
-from bayesopt_cli.search.insight.picks import both_picks, predicted_best
+from bayesopt_cli.core import ranking
+from bayesopt_cli.insight.picks import both_picks, predicted_best
 
 # A parabola with its minimum at trial 7, and a lucky reading at trial 17, far from it.
 ROWS = [{"x0": i / 20, "y": round((i / 20 - 0.3) ** 2 + 0.01 * (-1) ** i, 4), "y.sem": 0.02} for i in range(21)]

@@ -11,7 +11,7 @@ from searching import UNIT, box
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 
-from bayesopt_cli.search.insight.predictions import predict
+from bayesopt_cli.insight.predictions import predict
 
 LENGTHS = [2.0, 0.7]
 

@@ -10,8 +10,8 @@ from insight.browser import Browser
 from insight.histories import bowl, table
 from searching import UNIT, box
 
+from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.show.report.schedule import schedule
-from bayesopt_cli.trial import Status, Trial
 
 HOSTILE = ["<b>b</b>&amp;", "</script><img src=x onerror=alert(1)>", "<a href=//x>a", "%{x}$x$<!--"]
 TRAIN = """

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from bayesopt_cli.config.load import load_config
+from bayesopt_cli.core.trial import Result, Status
 from bayesopt_cli.study import Study
-from bayesopt_cli.trial import Result, Status
 
 PARAMETERS = {
     "lr": {"min": 1e-5, "max": 0.1, "log": True},

@@ -1,8 +1,8 @@
 import pytest
 
-from bayesopt_cli.errors import InputError
-from bayesopt_cli.ledger.importing import read_points, read_results
-from bayesopt_cli.ledger.words import read_point, read_trial
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.exchange.added_file import read_points, read_results
+from bayesopt_cli.exchange.words import read_point, read_trial
 
 CLEAN = "lr,layers,activation,loss\n0.001,2,relu,1234.5\n0.02,3,gelu,-0.25\n"
 OPTUNA = """

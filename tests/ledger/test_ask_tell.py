@@ -1,8 +1,8 @@
 import pytest
 
-from bayesopt_cli.errors import InputError
-from bayesopt_cli.ledger.words import read_result, result_words
-from bayesopt_cli.trial import Status
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.trial import Status
+from bayesopt_cli.exchange.words import read_result, result_words
 
 
 def test_asks_give_new_points_and_tells_record_them(project, lab):

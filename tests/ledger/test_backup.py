@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from bayesopt_cli.trial import Result, Status
+from bayesopt_cli.core.trial import Result, Status
 
 
 def cut(path, count):

@@ -1,9 +1,9 @@
 import pytest
 
-from bayesopt_cli import ranking
-from bayesopt_cli.errors import InputError
-from bayesopt_cli.ledger.words import read_trial
-from bayesopt_cli.trial import Result, Status
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.trial import Result, Status
+from bayesopt_cli.exchange.words import read_trial
 
 
 def add(lab, *rows, queue=False):

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.quantities import format_number, parse_number
+from bayesopt_cli.core.space import Choice, Range, Space
+from bayesopt_cli.core.trial import Result, Status, Trial
+from bayesopt_cli.exchange.added_file import read_queue, read_results
 from bayesopt_cli.ledger.backup import Backup
-from bayesopt_cli.ledger.importing import read_queue, read_results
 from bayesopt_cli.ledger.layout import csv_text
-from bayesopt_cli.quantities import format_number, parse_number
-from bayesopt_cli.space import Choice, Range, Space
 from bayesopt_cli.study import Study
-from bayesopt_cli.trial import Result, Status, Trial
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("LEDGER_SEEDS", "3"))))
 

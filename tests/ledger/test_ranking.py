@@ -1,9 +1,10 @@
+import operator
 import random
 
 import pytest
 
-from bayesopt_cli import ranking
-from bayesopt_cli.trial import Origin, Status, Trial
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.trial import Origin, Status, Trial
 
 POINT = {"lr": "0.01", "layers": "2", "activation": "relu"}
 
@@ -22,8 +23,8 @@ def test_pareto_layers_agree_with_peeling_them_off(lab, names, levels):
     config = config_of(lab, minimize=list(names[1:]), maximize="a")
     rng = random.Random(levels)
     trials = trials_of(*({name: rng.randrange(levels) for name in names} for _ in range(300)))
-    left = {t.id: tuple(sign * t.metrics[name] for name, sign in config.objectives) for t in trials}
-    beaten_by = {i: {j for j, q in left.items() if q != p and all(map(int.__le__, q, p))} for i, p in left.items()}
+    left = {t.id: tuple(goal.cost_of(t) for goal in config.goals) for t in trials}
+    beaten_by = {i: {j for j, q in left.items() if q != p and all(map(operator.le, q, p))} for i, p in left.items()}
     layers = []
     while left:
         layers.append(sorted((i for i in left if not beaten_by[i] & left.keys()), key=left.get))

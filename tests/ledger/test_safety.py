@@ -8,11 +8,11 @@ import sys
 
 import pytest
 
-from bayesopt_cli import ranking
-from bayesopt_cli.errors import BayesoptError, InputError
-from bayesopt_cli.ledger.words import result_words
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.errors import BayesoptError, InputError
+from bayesopt_cli.core.trial import Result, Status
+from bayesopt_cli.exchange.words import result_words
 from bayesopt_cli.study.transitions import ABANDONED
-from bayesopt_cli.trial import Result, Status
 
 LOOP = """
 for i in 1 2 3; do
@@ -23,7 +23,7 @@ HOLDER = """
 import os, pathlib, sys
 from bayesopt_cli.config.load import load_config
 from bayesopt_cli.study import Study
-from bayesopt_cli.trial import Status
+from bayesopt_cli.core.trial import Status
 study = Study(load_config(pathlib.Path("search.yaml")), print)
 with study.hold():
     study.ask(1, Status.RUNNING)

@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.trial import Status
 from bayesopt_cli.ledger.spreadsheet import is_resaved
-from bayesopt_cli.trial import Status
 
 AWKWARD = """
     minimize: loss

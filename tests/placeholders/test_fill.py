@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from bayesopt_cli.core.space import Choice, Range, Space
 from bayesopt_cli.placeholders.fill import Filling, command_line, fill_command, fill_text
 from bayesopt_cli.placeholders.parse import check_names, known_names
-from bayesopt_cli.space import Choice, Range, Space
 
 PARAMETERS = [
     Range(name="lr", low=0, high=1),

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.space import Choice, Space
 from bayesopt_cli.placeholders.fill import Filling, command_line, fill_command
-from bayesopt_cli.space import Choice, Space
 
 PIECES = [
     *" \t\n\r'\"`$\\!#&|;<>(){}[]*?~=,%-.:/01aZé語😀\x1b\x7f",

@@ -10,18 +10,17 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"show"},
-    {"loop"},
+    {"run"},
     {"study"},
-    {"execute", "search", "ledger"},
-    {"ranking", "units"},
+    {"insight", "exchange"},
+    {"search", "execute"},
+    {"model", "readings", "ledger"},
     {"config"},
     {"placeholders"},
-    {"config.settings"},
-    {"trial", "constraint"},
-    {"space"},
-    {"quantities", "errors", "__version__"},
+    {"core", "__version__"},
 ]
-HOME_OF = {"numpy": {"search"}, "scipy": {"search"}, "click": {"cli", "show"}, "rich": {"show"}, "plotly": {"show"}}
+NUMERICAL = {"insight", "search", "model"}
+HOME_OF = {"numpy": NUMERICAL, "scipy": NUMERICAL, "click": {"cli", "show"}, "rich": {"show"}, "plotly": {"show"}}
 
 
 def imports():
@@ -41,7 +40,7 @@ def test_imports_point_down():
     wrong = []
     for path, part, name in imports():
         package, _, inner = name.partition(".")
-        target = "config.settings" if inner.startswith("config.settings.") else inner.partition(".")[0]
+        target = inner.partition(".")[0]
         if package == PACKAGE.name and target != part and depth[target] <= depth[part]:
             wrong.append(f"{path.relative_to(PACKAGE)} imports {name}")
     assert wrong == []

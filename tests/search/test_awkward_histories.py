@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from searching import UNIT, Search, box
 
+from bayesopt_cli.core.trial import Origin, Status
 from bayesopt_cli.search.propose import Proposer
-from bayesopt_cli.trial import Origin, Status
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -6,12 +6,12 @@ from searching import finite_differences, mixed_points, mixed_process
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 
-from bayesopt_cli.search.fitting import most_probable, slice_sample
-from bayesopt_cli.search.gp import GaussianProcess, Prior, cholesky
-from bayesopt_cli.search.history import Observations
-from bayesopt_cli.search.hyperparameters import Posterior, Recipe
-from bayesopt_cli.search.kernels import SHAPES, Covariance, Inputs, Kernel
-from bayesopt_cli.search.warp import standardizing
+from bayesopt_cli.model.arrays import Observations
+from bayesopt_cli.model.fitting import most_probable, slice_sample
+from bayesopt_cli.model.gp import GaussianProcess, Prior, cholesky
+from bayesopt_cli.model.hyperparameters import Posterior, Recipe
+from bayesopt_cli.model.kernels import SHAPES, Covariance, Inputs, Kernel
+from bayesopt_cli.model.warp import standardizing
 
 LENGTHS = np.array([0.3, 0.8, 2.0])
 ORACLES = {"rbf": RBF(LENGTHS), "matern32": Matern(LENGTHS, nu=1.5), "matern52": Matern(LENGTHS, nu=2.5)}

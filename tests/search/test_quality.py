@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from searching import UNIT, Search, box, finite_differences
 
-from bayesopt_cli.errors import InputError
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.trial import Status
 from bayesopt_cli.search.acquisition import build_acquisition
 from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.history import HistoryReader
+from bayesopt_cli.search.modeller import Modeller
 from bayesopt_cli.search.region import Region
-from bayesopt_cli.search.surrogate import Modeller
 from bayesopt_cli.search.zoom import Zoom
-from bayesopt_cli.trial import Status
 
 pytestmark = pytest.mark.filterwarnings("error")
 

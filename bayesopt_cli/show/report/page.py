@@ -9,22 +9,23 @@ from typing import Any
 
 import jinja2
 
-from bayesopt_cli import __version__, ranking
-from bayesopt_cli.config.settings import Config
+from bayesopt_cli import __version__
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.trial import FINISHED, Status, Trial
+from bayesopt_cli.insight.findings import Description, Explanation, Landscape
 from bayesopt_cli.placeholders.parse import known_names, placeholders
-from bayesopt_cli.search.insight.findings import Description, Explanation, Landscape
-from bayesopt_cli.show.advice import sentence
-from bayesopt_cli.show.explanation import length_scale, model_facts, percent
+from bayesopt_cli.show.advice_text import sentence
+from bayesopt_cli.show.explanation_text import length_scale, model_facts, percent
 from bayesopt_cli.show.figures import duration, reading
-from bayesopt_cli.show.report import model, progress
+from bayesopt_cli.show.report import history_plots, model_plots
 from bayesopt_cli.show.report.parallel import MOST_AXES, parallel_coordinates
 from bayesopt_cli.show.report.plots import Gauge, Json, Scale
+from bayesopt_cli.show.report.rows import trial_rows
 from bayesopt_cli.show.report.schedule import schedule
-from bayesopt_cli.show.report.table import trial_rows
-from bayesopt_cli.show.space import goal
+from bayesopt_cli.show.space_table import goal
 from bayesopt_cli.show.summary import command_lines, defaults_trial, gain
-from bayesopt_cli.show.trials import metric_names, tally
-from bayesopt_cli.trial import FINISHED, Status, Trial
+from bayesopt_cli.show.trial_table import metric_names, tally
 
 Page = dict[str, Any]  # the template's variables
 
@@ -47,12 +48,12 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
     kept = [trial for trial in trials if trial.status != Status.REMOVED]
     ranked, best, spans = ranking.ranked(config, kept), ranking.best(config, kept), schedule(kept)
     eligible, defaults = {trial.id for trial in ranked}, defaults_trial(config, kept)
-    gauges = [Gauge.of(each, progress.readings(kept, each)) for each in config.objectives]
+    gauges = [Gauge.of(each, history_plots.readings(kept, each)) for each in config.goals]
     statuses = {trial.status for trial in kept}
     order = explanation.importance or dict.fromkeys(parameter.name for parameter in config.space.searched)
     headings, rows = trial_rows(config, trials)
     return {
-        "name": config.path.name,
+        "name": config.name,
         "goal": goal(config),
         "limits": [constraint.text for constraint in config.metric_constraints],
         "counts": tally(config, kept),
@@ -63,27 +64,27 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
         "advice": list(map(sentence, explanation.advice)),
         "progress": [
             {
-                "objective": gauge.objective.name,
-                "by_trial": progress.by_trial(gauge, kept, eligible),
-                "by_time": progress.by_time(gauge, spans, eligible) if spans else None,
+                "objective": gauge.goal.name,
+                "by_trial": history_plots.by_trial(gauge, kept, eligible),
+                "by_time": history_plots.by_time(gauge, spans, eligible) if spans else None,
             }
             for gauge in (gauges if statuses & FINISHED else ())
         ],
         "fronts": [
-            progress.pareto_front(*pair, kept, eligible, best, joined=len(gauges) == 2)
+            history_plots.pareto_front(*pair, kept, eligible, best, joined=len(gauges) == 2)
             for pair in combinations(gauges if Status.OK in statuses else (), 2)
         ],
         "models": [
             _model(config, kept, gauge, explanation.descriptions[name], views[name])
             for gauge in gauges
-            if (name := gauge.objective.name) in views
+            if (name := gauge.goal.name) in views
         ],
         "parallel": parallel_coordinates([config.space.parameters[name] for name in order], gauges, ranked, len(best))
         if len(ranked) > 1 and order
         else None,
         "parallel_axes": min(len(order), MOST_AXES),
         "searched": len(order),
-        "timeline": progress.timeline(spans) if spans else None,
+        "timeline": history_plots.timeline(spans) if spans else None,
         "headings": headings,
         "rows": list(zip(trials, rows, strict=True)),
     }
@@ -92,15 +93,14 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
 def _champions(config: Config, best: Sequence[Trial]) -> list[tuple[Trial, list[str]]]:
     """The best trial, or the ends of a Pareto set, each with the objectives in which it is best."""
     champions: dict[int, tuple[Trial, list[str]]] = {}
-    for name, sign in config.objectives if best else ():
-        costs = [sign * (trial.value(name) or 0) for trial in best]
-        trial = best[costs.index(min(costs))]
-        champions.setdefault(trial.id, (trial, []))[1].append(name)
+    for each in config.goals if best else ():
+        trial = min(best, key=lambda trial: each.cost_of(trial) or 0)
+        champions.setdefault(trial.id, (trial, []))[1].append(each.name)
     return list(champions.values())
 
 
 def _answer(config: Config, trial: Trial, defaults: Trial | None) -> Json:
-    gains = {objective.name: gain(objective, trial, defaults) for objective in config.objectives}
+    gains = {objective.name: gain(objective, trial, defaults) for objective in config.goals}
     # The page gets mailed, and a variable that no parameter reaches may well be a token.
     names = known_names(config.space.parameters)
     tuned = dataclasses.replace(config, env={k: v for k, v in config.env.items() if placeholders(v, names)})
@@ -121,9 +121,9 @@ def _answer(config: Config, trial: Trial, defaults: Trial | None) -> Json:
 def _model(config: Config, trials: Sequence[Trial], gauge: Gauge, description: Description, view: Landscape) -> Json:
     parameters, by_id = config.space.parameters, {trial.id: trial for trial in trials}
     shares = description.importance
-    along = model.slice_gauge(gauge, view.slices)
+    along = model_plots.slice_gauge(gauge, view.slices)
     return {
-        "objective": gauge.objective.name,
+        "objective": gauge.goal.name,
         "importance": [
             (name, share, percent(share), length_scale(parameters[name], description.length_scales[name]))
             for name, share in shares.items()
@@ -136,10 +136,10 @@ def _model(config: Config, trials: Sequence[Trial], gauge: Gauge, description: D
                 "through": cut.through,
                 "shown": len(cut.values),
                 "of": len(Scale(parameters[cut.parameter]).choices),
-                "plot": model.slice_plot(parameters[cut.parameter], cut, along, by_id),
+                "plot": model_plots.slice_plot(parameters[cut.parameter], cut, along, by_id),
             }
             for cut in view.slices
         ],
-        "surface": view.surface and model.surface_plot(config.space, view.surface, gauge, by_id),
-        "accuracy": model.accuracy_plot(description.accuracy, gauge),
+        "surface": view.surface and model_plots.surface_plot(config.space, view.surface, gauge, by_id),
+        "accuracy": model_plots.accuracy_plot(description.accuracy, gauge),
     }

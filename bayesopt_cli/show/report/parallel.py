@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from bayesopt_cli.core.space import Parameter
+from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.show.figures import figure
 from bayesopt_cli.show.report.plots import GREEN, LONGEST_TICK, SHADES, Gauge, Json, Scale, about, label, plot
-from bayesopt_cli.space import Parameter
-from bayesopt_cli.trial import Trial
 
 MOST_AXES = 10
 MOST_LINES = 240
@@ -25,12 +25,12 @@ def parallel_coordinates(
 ) -> Json:
     """`ranked` is best first, and its first `best` trials are the answer. `parameters` are most important first."""
     scales = [Scale(parameter) for parameter in parameters[:MOST_AXES]]
-    names = [scale.parameter.name for scale in scales] + [gauge.objective.name for gauge in gauges]
+    names = [scale.parameter.name for scale in scales] + [gauge.goal.name for gauge in gauges]
     ticks = [*map(_parameter_ticks, scales), *map(_objective_ticks, gauges)]
 
     def heights(trial: Trial) -> list[float]:
         shares = (scale.share(trial.point.get(scale.parameter.name)) for scale in scales)
-        results = (gauge.share(trial.value(gauge.objective.name) or 0) for gauge in gauges)
+        results = (gauge.share(trial.value(gauge.goal.name) or 0) for gauge in gauges)
         return [INACTIVE if share is None else round(share, 4) for share in (*shares, *results)]
 
     def lines(legend: str, trials: Sequence[Trial], line: Json) -> Json:

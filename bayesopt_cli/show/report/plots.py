@@ -5,12 +5,12 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from bayesopt_cli.config.settings import Objective
+from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.space import Choice, Parameter, Range
+from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.show.figures import reading
 from bayesopt_cli.show.terminal import printable
-from bayesopt_cli.show.trials import shortened
-from bayesopt_cli.space import Choice, Parameter, Range
-from bayesopt_cli.trial import Status, Trial
+from bayesopt_cli.show.trial_table import shortened
 
 Json = dict[str, Any]
 
@@ -112,27 +112,27 @@ class Scale:
 class Gauge(NamedTuple):
     """An objective's axis. It leaves out the few terrible results that would flatten all the others."""
 
-    objective: Objective
+    goal: Goal
     best: float
     worst: float
     is_log: bool
 
     @classmethod
-    def of(cls, objective: Objective, values: Iterable[float]) -> "Gauge":
-        costs = sorted(objective.sign * value for value in values) or [0.0]
+    def of(cls, goal: Goal, values: Iterable[float]) -> "Gauge":
+        costs = sorted(goal.cost(value) for value in values) or [0.0]
         best, poor, worst = costs[0], costs[-1 - len(costs) // 10], costs[-1]
-        is_log = objective.sign > 0 and 0 < LOG_RATIO * best < poor
+        is_log = goal.minimizes and 0 < LOG_RATIO * best < poor
         if is_log:
             worst = min(worst, 100 * poor, best * 10.0**MOST_DECADES)
         elif poor > best and len(costs) >= 10:
             worst = min(worst, best + 3 * (poor - best))
-        return cls(objective, objective.sign * best, objective.sign * worst, is_log)
+        return cls(goal, goal.value(best), goal.value(worst), is_log)
 
     def including(self, values: Iterable[float]) -> "Gauge":
-        return self._replace(worst=max([self.worst, *values], key=lambda value: self.objective.sign * value))
+        return self._replace(worst=max([self.worst, *values], key=self.goal.cost))
 
     def clip(self, value: float) -> float:
-        return min(value, self.worst) if self.objective.sign > 0 else max(value, self.worst)
+        return min(value, self.worst, key=self.goal.cost)
 
     def share(self, value: float) -> float:
         """From 0 at the lower end to 1 at the upper one, and no farther."""
@@ -150,14 +150,14 @@ class Gauge(NamedTuple):
 
     def symbols(self, values: Iterable[float]) -> list[str]:
         """An arrow for each value that `clip` moves to the edge."""
-        arrow = "triangle-up" if self.objective.sign > 0 else "triangle-down"
+        arrow = "triangle-up" if self.goal.minimizes else "triangle-down"
         return ["circle" if self.clip(value) == value else arrow for value in values]
 
     def axis(self, room: float = 0.05) -> Json:
         """`room` beyond the best value, as a share of the range."""
-        margins = (room, 0.05) if self.objective.sign > 0 else (0.05, room)
+        margins = (room, 0.05) if self.goal.minimizes else (0.05, room)
         low, high = sorted((self.best, self.worst))
-        axis = {"title": title(self.objective.name), "range": _padded(low, high, *margins, self.is_log)}
+        axis = {"title": title(self.goal.name), "range": _padded(low, high, *margins, self.is_log)}
         return axis | (_log_axis(low, high) if self.is_log else {})
 
 

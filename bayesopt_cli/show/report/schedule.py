@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from bayesopt_cli.trial import FINISHED, Status, Trial
+from bayesopt_cli.core.trial import FINISHED, Status, Trial
 
 LONGEST_PAUSE = 60  # seconds; a longer one lies between two runs, and is cut out
 

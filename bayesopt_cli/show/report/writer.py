@@ -4,15 +4,15 @@ import time
 import webbrowser
 from pathlib import Path
 
-from bayesopt_cli.errors import BayesoptError
+from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.insight.analysis import Analysis
+from bayesopt_cli.insight.explanation import explain
+from bayesopt_cli.insight.landscape import landscapes
 from bayesopt_cli.ledger.files import replacing
-from bayesopt_cli.search.insight.explanation import explain
-from bayesopt_cli.search.insight.landscape import landscapes
-from bayesopt_cli.search.insight.model import Model
 from bayesopt_cli.show.report.page import Page, page, render
 from bayesopt_cli.show.terminal import notify
 from bayesopt_cli.study import Study
-from bayesopt_cli.trial import Trial
 
 POLL_SECONDS = 1.0
 REST = 4  # times as long as the last report took: the cores belong to the trials
@@ -29,7 +29,7 @@ class ReportWriter:
         """Write the report if the trials have changed. A `live` page reloads itself."""
         config, trials = self._study.config, self._study.trials()
         if trials != self._shown:
-            model = Model(config, trials)
+            model = Analysis(config, trials)
             explanation = explain(model)
             self._page = page(config, trials, explanation, landscapes(model, explanation))
             self._write(live)
@@ -37,18 +37,18 @@ class ReportWriter:
 
     def watch(self) -> None:
         """Until Ctrl-C, which leaves a page that stands still."""
-        pause, last_problem = POLL_SECONDS, ""
+        pause, last_fault = POLL_SECONDS, ""
         try:
             while True:
                 time.sleep(pause)
-                began, problem = time.process_time(), ""
+                began, fault = time.process_time(), ""
                 try:
                     self.refresh(live=True)
                 except (BayesoptError, OSError) as error:  # someone may be halfway through editing the ledger
-                    problem = f"The report stays as it is for now: {error}"
-                if problem and problem != last_problem:
-                    notify(problem)
-                pause, last_problem = max(POLL_SECONDS, REST * (time.process_time() - began)), problem
+                    fault = f"The report stays as it is for now: {error}"
+                if fault and fault != last_fault:
+                    notify(fault)
+                pause, last_fault = max(POLL_SECONDS, REST * (time.process_time() - began)), fault
         finally:
             self._write(live=False)
 

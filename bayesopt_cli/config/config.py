@@ -1,0 +1,44 @@
+"""A validated config: a problem, and where and how its trials run. The defaults of these keys are here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.placeholders.fill import Command
+
+
+class MetricRule(NamedTuple):
+    pattern: str | None = None
+    file: str | None = None  # may hold placeholders
+    take: Literal["last", "min", "max", "mean"] = "last"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Problem):
+    path: Path  # absolute; commands run in its folder
+    dir: Path  # the output folder, absolute
+
+    command: Command | None = None
+    setup: Command | None = None
+    teardown: Command | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    templates: Mapping[str, str] = field(default_factory=dict)  # a file's name in the trial's folder: its text
+    rules: Mapping[str, MetricRule] = field(default_factory=dict)  # how each of `metrics` is read
+
+    trial_timeout: float | None = None
+    max_time: float | None = None
+    retries: int = 0
+    repeats: int = 1
+
+    workers: int | None = None  # None: one for each GPU or cluster slot, else 1
+    gpus: tuple[str, ...] = ()
+    scheduler: str | None = None  # an address, or a scheduler file's absolute path
+
+    @property
+    def has_budget(self) -> bool:
+        return super().has_budget or self.command is not None
+
+    def trial_dir(self, trial_id: int) -> Path:
+        return self.dir / "trials" / str(trial_id)

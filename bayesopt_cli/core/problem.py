@@ -1,0 +1,88 @@
+"""What is searched for, and how. The defaults of these keys are here."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from bayesopt_cli.core.constraint import Constraint
+from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.quantities import Quantity
+from bayesopt_cli.core.space import Point, Space
+from bayesopt_cli.core.trial import SECONDS_METRIC
+
+DEFAULT_TRIALS = 50
+
+
+class ModelOptions(NamedTuple):
+    kernel: Literal["matern52", "matern32", "rbf"] = "matern52"
+    fit: Literal["map", "mcmc"] = "map"
+    length_scale: Mapping[str, float] | None = None  # by parameter, in its own units; the others are fitted
+    signal_variance: float | None = None  # in the metric's own units, squared
+    noise_variance: float | None = None
+    plain: bool = False
+
+
+class AcquisitionOptions(NamedTuple):
+    """None leaves the choice to the search."""
+
+    per_second: bool = False
+    initial_trials: int | None = None
+    multistarts: int | None = None
+    iterations: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    name: str = "config"  # what messages call it
+    space: Space
+    goals: tuple[Goal, ...]
+    metrics: tuple[str, ...]  # all that are recorded, the objectives first; never trial.seconds
+    parameter_constraints: tuple[Constraint, ...] = ()
+    metric_constraints: tuple[Constraint, ...] = ()  # those that name at least one metric
+    start: tuple[Point, ...] = ()  # whole points; the defaults come first if any parameter has one
+
+    trials: int | None = None  # as written down; see `budget`
+    target: Quantity | None = None
+    patience: int | None = None
+    max_failures: int = 10
+
+    seed: int = 0
+    early_stop: bool = False
+    method: Literal["bayes", "random", "grid"] = "bayes"
+    model: ModelOptions = field(default_factory=ModelOptions)
+    acquisition: AcquisitionOptions = field(default_factory=AcquisitionOptions)
+
+    @property
+    def budget(self) -> int:
+        return DEFAULT_TRIALS if self.trials is None else self.trials
+
+    @property
+    def has_budget(self) -> bool:
+        """Trials that are only asked for have none, unless it is written down."""
+        return self.trials is not None
+
+    @cached_property
+    def objectives(self) -> tuple[str, ...]:
+        """The names of the goals' metrics."""
+        return tuple(goal.name for goal in self.goals)
+
+    @cached_property
+    def measures(self) -> tuple[str, ...]:
+        """Every metric that has a column, with trial.seconds last."""
+        return (*self.metrics, SECONDS_METRIC)
+
+    @cached_property
+    def needed_metrics(self) -> tuple[str, ...]:
+        """Those without which a trial cannot be judged: the objectives, then what the constraints name."""
+        constrained = {name for constraint in self.metric_constraints for name in constraint.names}
+        return tuple(dict.fromkeys([*self.objectives, *(name for name in self.measures if name in constrained)]))
+
+    def violated(self, point: Point) -> Iterator[Constraint]:
+        """The constraints on parameters that a point breaks."""
+        numbers = self.space.numbers(point) if self.parameter_constraints else {}
+        return (constraint for constraint in self.parameter_constraints if not constraint.holds(numbers))
+
+    def allows(self, point: Point) -> bool:
+        """Whether a point lies in the space and meets the constraints on parameters."""
+        return self.space.contains(point) and not any(self.violated(point))

@@ -1,0 +1,68 @@
+"""One trial, and what came of running it."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from types import MappingProxyType
+from typing import NamedTuple
+
+from bayesopt_cli.core.quantities import Unit
+from bayesopt_cli.core.space import Point
+
+SECONDS_METRIC = "trial.seconds"
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    ASKED = "asked"
+    INTERRUPTED = "interrupted"
+    OK = "ok"
+    FAILED = "failed"
+    TIMEOUT = "timeout"
+    STOPPED = "stopped"
+    REMOVED = "removed"
+
+
+PENDING = frozenset({Status.QUEUED, Status.RUNNING, Status.ASKED, Status.INTERRUPTED})
+FAILURES = frozenset({Status.FAILED, Status.TIMEOUT})
+FINISHED = frozenset({Status.OK, Status.STOPPED, *FAILURES})
+
+
+class Origin(StrEnum):
+    START = "start"
+    INITIAL = "initial"
+    MODEL = "model"
+    RANDOM = "random"
+    GRID = "grid"
+    QUEUED = "queued"
+    ADDED = "added"
+
+
+class Trial(NamedTuple):
+    """A row of the ledger. Immutable: a changed trial is a new object, so `is` tells that nothing changed."""
+
+    id: int
+    status: Status
+    point: Point  # may hold parameters that the config has since dropped
+    metrics: Mapping[str, float] = MappingProxyType({})
+    sems: Mapping[str, float] = MappingProxyType({})  # standard errors, for the metrics that have one
+    seconds: float | None = None
+    started: str = ""  # UTC, as 2027-01-02T10:00:00Z
+    seed: int | None = None
+    origin: Origin = Origin.ADDED
+    note: str = ""
+
+    def value(self, metric: str) -> float | None:
+        return self.seconds if metric == SECONDS_METRIC else self.metrics.get(metric)
+
+
+class Result(NamedTuple):
+    """How a trial ended. A failure is data, not an exception."""
+
+    status: Status
+    metrics: Mapping[str, float]
+    sems: Mapping[str, float]
+    seconds: float | None = None
+    note: str = ""
+    units: Mapping[str, Unit] | None = None  # of the readings that had one
+    exit_code: int | None = None

@@ -1,0 +1,204 @@
+"""One trial from setup to teardown. This is what a worker runs, here or on a cluster."""
+
+import math
+import random
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+from statistics import mean, stdev
+
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.trial import FAILURES, SECONDS_METRIC, Result, Status
+from bayesopt_cli.core.values import Reading, Unreadable
+from bayesopt_cli.execute.control import Control
+from bayesopt_cli.execute.curves import Recorder
+from bayesopt_cli.execute.folder import TrialFolder
+from bayesopt_cli.execute.job import CANNOT_RUN, Job, OnOutput, Outcome, without_metrics
+from bayesopt_cli.execute.step import Step, run_step
+from bayesopt_cli.placeholders.fill import Filling, fill_text
+from bayesopt_cli.readings.reader import FileState, Source, read_metric
+
+INTERRUPTED = Outcome(without_metrics(Status.INTERRUPTED))
+
+
+def run_trial(job: Job, control: Control, on_output: OnOutput | None = None) -> Outcome:
+    try:
+        with TrialFolder(job.config.trial_dir(job.trial.id)) as folder:
+            if not folder.acquire(give_up=control.interrupted):
+                return INTERRUPTED
+            outcome = _Runner(job, folder, control, on_output).run()
+            return _on_full_disk(job, folder, outcome) if folder.is_on_full_disk() else outcome
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return INTERRUPTED._replace(error=f"Trial {job.trial.id} cannot run: {place}{error.strerror or error}.")
+    except BayesoptError as error:
+        return INTERRUPTED._replace(error=str(error))
+
+
+class _Runner:
+    def __init__(self, job: Job, folder: TrialFolder, control: Control, on_output: OnOutput | None) -> None:
+        self._job = job
+        self._config = job.config
+        self._folder = folder
+        self._control = control
+        self._on_output = on_output
+        self._recorder: Recorder | None = None
+        self._templates: dict[str, str] = {}  # as last written
+        self._warning = ""
+
+    def run(self) -> Outcome:
+        if (slot := self._folder.owed_teardown()) is not None:
+            self._tear_down(slot)
+        outcome = INTERRUPTED
+        for attempt in range(0 if self._job.only_clean_up else 1 + self._config.retries):
+            outcome = INTERRUPTED if self._control.interrupted.is_set() else self._attempt()
+            self._control.interrupted.wait(max(0.0, outcome.doubt_until - time.monotonic()))
+            result = outcome.result
+            if result.status not in FAILURES or result.exit_code in CANNOT_RUN:
+                break
+            if attempt:
+                outcome = outcome._replace(result=result._replace(note=f"{result.note} ({attempt + 1} attempts)"))
+        return outcome._replace(warning=self._warning)
+
+    def _attempt(self) -> Outcome:
+        first = self._job.filling
+        fillings = [first._replace(seed=seed) for seed in _seeds(first.seed, self._config.repeats)]
+        self._templates = {}
+        self._write_templates(first)
+        before = [FileState.now(path) for path in self._metric_files(first).values() if self._config.setup]
+        with self._set_up() as setup:
+            if setup and setup.result.status != Status.OK:
+                note = setup.result.note and f"setup: {setup.result.note}"
+                return setup._replace(result=setup.result._replace(seconds=None, note=note))
+            from_setup = {state.path for state in before if state.was_written()}
+            runs: list[Outcome] = []
+            seconds_left = self._config.trial_timeout
+            for filling in fillings:
+                run = self._run_once(filling, seconds_left, from_setup)
+                if run.result.status != Status.OK:
+                    return run
+                runs.append(run)
+                seconds_left = seconds_left and seconds_left - (run.result.seconds or 0.0)
+        return runs[-1]._replace(result=_average([run.result for run in runs], self._config), command=runs[0].command)
+
+    @contextmanager
+    def _set_up(self) -> Iterator[Outcome | None]:
+        with ExitStack() as stack:
+            if self._config.teardown:
+                self._folder.owe_teardown(self._job.slot)
+            setup = None
+            if command := self._config.setup:
+                step = Step("setup", command, self._job.filling, self._config.trial_timeout)
+                setup = stack.enter_context(self._step(step))
+            stack.callback(self._tear_down, self._job.slot)
+            yield setup
+
+    def _tear_down(self, slot: int) -> None:
+        if not self._config.teardown or self._control.forced:
+            return
+        filling = self._job.filling._replace(slot=slot)
+        with self._step(Step("teardown", self._config.teardown, filling, self._config.trial_timeout)) as outcome:
+            if outcome.result.status != Status.INTERRUPTED:
+                self._folder.owe_teardown(None)
+            if outcome.result.status in FAILURES:
+                log = self._folder.path / "teardown.log"
+                self._warning = f"The teardown of trial {filling.id} failed: {outcome.result.note}. See {log}."
+
+    def _run_once(self, filling: Filling, seconds_allowed: float | None, from_setup: set[Path]) -> Outcome:
+        assert self._config.command
+        if self._control.interrupted.is_set():
+            return INTERRUPTED
+        self._write_templates(filling)
+        self._folder.set_logs_aside()
+        files = {
+            name: FileState(path) if path in from_setup else FileState.now(path)
+            for name, path in self._metric_files(filling).items()
+        }
+        self._recorder = recorder = Recorder(self._config, self._job.bar) if self._config.early_stop else None
+        with self._step(Step("command", self._config.command, filling, seconds_allowed)) as outcome:
+            result = outcome.result
+        if result.status == Status.INTERRUPTED and recorder and recorder.behind:
+            step, reading = recorder.behind
+            result = result._replace(status=Status.STOPPED, note=f"behind at step {step}")
+            readings = {} if math.isnan(reading.value) else {recorder.name: reading}
+            return outcome._replace(result=_with_readings(result, readings))
+        if result.status != Status.OK:
+            return outcome
+        if recorder:
+            recorder.save(self._folder.path)
+        return self._read_metrics(outcome, files)
+
+    def _read_metrics(self, outcome: Outcome, files: Mapping[str, FileState]) -> Outcome:
+        logs = [Source(log) for log in (self._folder.stdout, self._folder.stderr)]
+        readings, lines = {}, {}
+        for name, rule in self._config.rules.items():
+            try:
+                sources = [files[name].new_part()] if name in files else logs
+                readings[name], lines[name] = read_metric(name, rule, sources, len(self._config.metrics) == 1)
+            except Unreadable as error:
+                return outcome._replace(result=outcome.result._replace(status=Status.FAILED, note=f"{name}: {error}"))
+        return outcome._replace(result=_with_readings(outcome.result, readings), lines=lines)
+
+    def _step(self, step: Step) -> AbstractContextManager[Outcome]:
+        if self._on_output or self._config.early_stop:
+            step = step._replace(observer=self._observe)
+        return run_step(step, self._job, self._folder, self._control)
+
+    def _observe(self, log: str, output: bytes) -> bool:
+        if self._on_output:
+            self._on_output(self._job.trial.id, output.decode(errors="replace"))
+        if self._recorder is None or log not in ("stdout", "stderr"):
+            return False
+        self._recorder.feed(log, output)
+        return self._recorder.behind is not None
+
+    def _metric_files(self, filling: Filling) -> dict[str, Path]:
+        rules = self._config.rules.items()
+        return {name: self._config.path.parent / fill_text(rule.file, filling) for name, rule in rules if rule.file}
+
+    def _write_templates(self, filling: Filling) -> None:
+        for name, template in self._config.templates.items():
+            if (text := fill_text(template, filling)) != self._templates.get(name):
+                path = self._folder.path / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8")
+                self._templates[name] = text
+
+
+def _seeds(first: int, count: int) -> list[int]:
+    return [first, *random.Random(first).sample(range(1_000_000_000, 2_000_000_000), count - 1)]
+
+
+def _with_readings(result: Result, readings: Mapping[str, Reading]) -> Result:
+    return result._replace(
+        metrics={name: reading.value for name, reading in readings.items()},
+        sems={name: reading.error for name, reading in readings.items() if reading.error is not None},
+        units={name: reading.unit for name, reading in readings.items() if reading.unit},
+    )
+
+
+def _average(results: Sequence[Result], config: Config) -> Result:
+    if len(results) == 1:
+        return results[0]
+    samples = {name: [result.metrics[name] for result in results] for name in results[0].metrics}
+    samples[SECONDS_METRIC] = [result.seconds or 0.0 for result in results]
+    means = {name: mean(values) for name, values in samples.items()}
+    sems = {name: float(f"{stdev(values) / math.sqrt(len(values)):.6g}") for name, values in samples.items()}
+    if SECONDS_METRIC not in config.objectives:
+        del sems[SECONDS_METRIC]
+    seconds = round(means.pop(SECONDS_METRIC), 6)
+    return results[-1]._replace(metrics=means, sems=sems, seconds=seconds)
+
+
+def _on_full_disk(job: Job, folder: TrialFolder, outcome: Outcome) -> Outcome:
+    """A failure is then not the trial's fault, and a file that was cut short can still hold a number: the wrong one."""
+    reads_files = any(rule.file for rule in job.config.rules.values())
+    if outcome.result.status == Status.OK and not reads_files and not folder.logs_may_be_cut():
+        return outcome
+    read = ", ".join(f"{name}={value}" for name, value in outcome.result.metrics.items())
+    error = (
+        f"The disk that holds {job.config.dir} is full. Free some space and run again: trial {job.trial.id} is rerun."
+    )
+    return INTERRUPTED._replace(error=error + (read and f" Its output, which may be cut short, gave {read}."))

@@ -1,0 +1,124 @@
+"""Runs one of a trial's commands: in its environment, into its logs, within its time."""
+
+import shutil
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from bayesopt_cli.core.trial import Result, Status
+from bayesopt_cli.execute.control import Control
+from bayesopt_cli.execute.environment import trial_environment
+from bayesopt_cli.execute.folder import TrialFolder
+from bayesopt_cli.execute.job import Job, Outcome
+from bayesopt_cli.execute.process import Process
+from bayesopt_cli.placeholders.fill import Command, Filling, command_line, fill_command
+from bayesopt_cli.readings.logs import Follower, tail
+
+FOLLOW_SECONDS = 0.01
+
+Observer = Callable[[str, bytes], bool]  # takes a log's name and its new lines; true ends the command
+
+
+class Step(NamedTuple):
+    role: str  # setup, command or teardown
+    command: Command
+    filling: Filling
+    seconds_allowed: float | None
+    observer: Observer | None = None
+
+
+@contextmanager
+def run_step(step: Step, job: Job, folder: TrialFolder, control: Control) -> Iterator[Outcome]:
+    """Gives an outcome without metrics once the command has exited. What it has started lives until the block ends."""
+    logs = [folder.stdout, folder.stderr] if step.role == "command" else [folder.path / f"{step.role}.log"]
+    argv, env = fill_command(step.command, step.filling), trial_environment(job, step.filling)
+    with ExitStack() as stack:
+        files = [stack.enter_context(_open_log(log)) for log in logs]
+        offsets = {log: file.tell() for log, file in zip(logs, files, strict=True)}
+        process = Process(argv, job.config.path.parent, env, files[0], files[-1], folder.lock)
+        stack.callback(control.release, process)
+        stack.callback(process.close)
+        control.adopt(process, spared=step.role == "teardown")
+        with _following(process, offsets, step.observer), _time_limit(process, step.seconds_allowed) as expired:
+            code = process.wait()
+        control.adopt(process, spared=True)
+        seconds = round(process.ended - process.started, 6)
+        if not process.ended_by_us:
+            status, note = (Status.FAILED, _describe(code)) if code else (Status.OK, "")
+        elif expired.is_set():
+            status, note = Status.TIMEOUT, f"timed out after {job.config.trial_timeout:g} s"
+        else:
+            status, note = Status.INTERRUPTED, ""
+        yield Outcome(
+            Result(status, {}, {}, seconds, note, exit_code=None if process.ended_by_us else code),
+            command_line(step.command, step.filling),
+            "\n".join(filter(None, (tail(log, offset) for log, offset in offsets.items()))),
+            doubt_until=process.ended + _doubt(seconds, code, process.ended_by_us),
+        )
+
+
+@contextmanager
+def _open_log(path: Path) -> Iterator[BinaryIO]:
+    """Some scripts empty their output folder when they start. The log is then put back from the open file."""
+    with path.open("a+b", buffering=0) as file:
+        yield file
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file.seek(0)
+            with path.open("wb") as copy:
+                shutil.copyfileobj(file, copy)
+
+
+def _describe(code: int) -> str:
+    return f"exit code {code}" if code > 0 else f"killed by signal {-code} ({signal.strsignal(-code)})"
+
+
+def _doubt(seconds: float, code: int, ended_by_us: bool) -> float:
+    """How long to hold a result back, in case a shutdown has reached the command before it reaches us."""
+    if ended_by_us:
+        return 0.0
+    if any(code in (-number, 128 + number) for number in (signal.SIGTERM, signal.SIGHUP)):
+        return 1.0
+    return min(seconds / 10, 0.05) + min(seconds / 200, 1.0)
+
+
+@contextmanager
+def _time_limit(process: Process, seconds: float | None) -> Iterator[threading.Event]:
+    expired = threading.Event()
+
+    def watch(seconds: float) -> None:
+        if not process.exits_within(min(seconds, threading.TIMEOUT_MAX)) and not process.ended_by_us:
+            expired.set()
+            process.end()
+
+    if seconds is not None:
+        threading.Thread(target=watch, args=[seconds], daemon=True).start()
+    yield expired
+
+
+@contextmanager
+def _following(process: Process, offsets: dict[Path, int], observer: Observer | None) -> Iterator[None]:
+    """Logs are plain files, which no command can block on and no child can hold us with; so this has to poll."""
+    if observer is None:
+        yield
+        return
+    followers = {log.stem: Follower(log, offset) for log, offset in offsets.items()}
+
+    def catch_up(final: bool) -> None:
+        for name, follower in followers.items():
+            for output in follower.news(final):
+                if observer(name, output):
+                    process.end()
+
+    def follow() -> None:
+        while not process.exits_within(FOLLOW_SECONDS):
+            catch_up(final=False)
+
+    thread = threading.Thread(target=follow, daemon=True)
+    thread.start()
+    yield
+    thread.join()
+    catch_up(final=True)

@@ -1,0 +1,110 @@
+"""The evidence for each piece of advice. Each is silent unless it is fairly sure."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from bayesopt_cli.insight.analysis import Analysis
+from bayesopt_cli.insight.description import TOP, is_noisy
+from bayesopt_cli.insight.findings import Advice, Description, LittleLeft, NoEffect, Noisy, OnBound, PoorFit
+from bayesopt_cli.insight.sweeps import anchor, positions_along, sweep
+from bayesopt_cli.model.arrays import Array
+from bayesopt_cli.search.acquisition import build_acquisition
+from bayesopt_cli.search.maximize import best_points
+
+POOR_FIT = 0.3  # R²
+GOOD_FIT = 0.6
+SWEPT_POINTS = 13
+DRAWS = 200
+NEAR_BOUND = 0.1  # of an axis
+ON_BOUND = 0.01
+SURE = 0.95
+NO_SHARE = 0.01  # of the importance
+NO_SWING = 0.05  # of the readings' spread
+FEWEST_ACTIVE = 10
+LITTLE = 0.005  # of the best value, or of the readings' spread if that is less
+QUIET_TRIALS = 5
+CANDIDATES = 64
+
+
+def advise(model: Analysis, descriptions: Mapping[str, Description]) -> Iterator[Advice]:
+    """What the model has to say. Advice about the best trial needs a single objective."""
+    fits = {name: description.accuracy.r2 for name, description in descriptions.items()}
+    yield from (PoorFit(name) for name, r2 in fits.items() if r2 < POOR_FIT)
+    if len(descriptions) < len(model.beliefs):
+        return
+    first, *others = descriptions.values()
+    has_best = not others and model.history.feasible.any()
+    if has_best and first.accuracy.r2 >= POOR_FIT:
+        yield from _on_bounds(model, first)
+    if min(fits.values()) >= GOOD_FIT:
+        idle = [
+            parameter.name
+            for parameter in model.problem.space.searched
+            if all(
+                _is_idle(model, i, d, model.encoding.columns[parameter.name]) for i, d in enumerate([first, *others])
+            )
+        ]
+        yield from [NoEffect(idle)] if idle else []
+    if has_best:
+        yield from _noisy(model, first)
+        yield from _little_left(model) if first.accuracy.r2 >= GOOD_FIT else ()
+
+
+def _on_bounds(model: Analysis, description: Description) -> Iterator[OnBound]:
+    """The best trial lies by a bound, the prediction is best on it, and a step back from it is surely worse.
+
+    Lying there is not enough: a search leaves the parameters that do not matter on a bound too.
+    """
+    [row], belief = model.leaders(0, 1), model.beliefs[0]
+    for column, axis in enumerate(model.encoding.axes[: model.encoding.ordered]):
+        name, at = axis.parameter.name, model.history.x[row, column]
+        if not model.active[row, column] or (axis.size or 3) < 3 or description.importance[name] < NO_SHARE / 2:
+            continue
+        inward = positions_along(model, column, SWEPT_POINTS)[:: 1 if at < 0.5 else -1]
+        if abs(at - inward[0]) > (NEAR_BOUND if description.accuracy.r2 >= GOOD_FIT else ON_BOUND):
+            continue
+        x = sweep(model, 0, row, {column: np.append(inward, at)})
+        draws = belief.draws(x[[0, max(len(inward) // 4, 1)]], DRAWS, model.rng())
+        is_best = model.region.allows(x[:1])[0] and (x[belief.costs(x).argmin()] == x[0]).all()
+        if is_best and np.mean(draws[:, 0] < draws[:, 1]) >= SURE:
+            yield OnBound(name, "lower" if at < 0.5 else "upper", axis.decode(inward[0]))
+
+
+def _is_idle(model: Analysis, index: int, description: Description, column: int) -> bool:
+    """It has been varied, has no share of the variance, and hardly moves the model's draws around the best trial."""
+    axis, active = model.encoding.axes[column], model.active[:, column] & model.history.ok
+    if active.sum() < FEWEST_ACTIVE or description.importance[axis.parameter.name] > NO_SHARE * active.mean():
+        return False
+    tried = model.history.x[active, column]
+    row = anchor(model, index, column)
+    if row is None or (len(np.unique(tried)) != axis.size if axis.is_label else np.ptp(tried) < 0.5):
+        return False
+    x = sweep(model, index, row, {column: positions_along(model, column, SWEPT_POINTS)})
+    swings = np.ptp(model.beliefs[index].draws(x, DRAWS, model.rng()), axis=1)
+    return bool(np.median(swings) < NO_SWING * _spread(model.history.values[model.history.ok, index]))
+
+
+def _noisy(model: Analysis, description: Description) -> Iterator[Noisy]:
+    costs = model.history.values[model.leaders(0, TOP), 0]
+    if len(costs) > 1 and is_noisy(model, 0) and description.noise > (gap := float(np.diff(costs).mean())):
+        yield Noisy(description.noise, gap, len(costs))
+
+
+def _little_left(model: Analysis) -> Iterator[LittleLeft]:
+    """The search's next choices promise next to nothing, and the latest trials bear that out."""
+    history = model.history
+    costs = np.where(history.feasible, history.values[:, 0], np.inf)
+    spread = _spread(costs[history.feasible])
+    little = LITTLE * np.clip(abs(costs.min()), LITTLE * spread, spread)
+    if costs[: -max(QUIET_TRIALS, len(costs) // 8)].min(initial=np.inf) - costs.min() > little:
+        return
+    score, leaders = build_acquisition(model.problem, model.encoding, model.modeller, history)
+    x = best_points(score, leaders, model.region, history.tried, model.problem.acquisition, model.rng())[:CANDIDATES]
+    if len(x) and (ei := model.improvement(0, x, model.beliefs[0].normals(x)).max()) < little:
+        yield LittleLeft(float(ei))
+
+
+def _spread(costs: Array) -> float:
+    """From the best result to a poor one, but not to the worst, which may be an outlier."""
+    return float(np.quantile(costs, 0.8, method="lower") - costs.min())

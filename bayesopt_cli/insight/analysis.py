@@ -1,0 +1,103 @@
+"""The model that the search would use for its next trial."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
+
+from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.ranking import awaits_rerun
+from bayesopt_cli.core.trial import FAILURES, FINISHED, Trial
+from bayesopt_cli.insight.belief import Belief, Normal, normal
+from bayesopt_cli.model.arrays import Array
+from bayesopt_cli.search.encoding import Encoding
+from bayesopt_cli.search.history import History, HistoryReader
+from bayesopt_cli.search.modeller import Modeller, Surrogate
+from bayesopt_cli.search.region import Region
+
+MODELLED_POINTS = 1000  # more than a proposal can afford, under the same hyperparameters
+MOST_CONTENDERS = 1000
+SHARED_HYPERPARAMETERS = 6  # besides one for each parameter
+CROWDED = 0.05  # a distance in the unit cube
+
+
+class Analysis:
+    """Fitted when first needed. Trials that have not finished play no part."""
+
+    def __init__(self, problem: Problem, trials: Sequence[Trial]) -> None:
+        self.problem = problem
+        self.encoding = Encoding(problem.space)
+        self.region = Region(self.encoding, problem.parameter_constraints)
+        self.modeller = Modeller(problem, self.encoding)
+        by_id = {trial.id: trial for trial in trials if trial.status in FINISHED and not awaits_rerun(trial)}
+        self.history = HistoryReader(problem, self.region).read(list(by_id.values()))
+        self.trials = [by_id[trial_id] for trial_id in self.history.ids.tolist()]  # one for each row of the history
+        self.failures = [trial for trial in trials if trial.status in FAILURES]
+        self.results = int(self.history.ok.sum())
+        self.active = self.encoding.active(self.history.x)
+
+    @cached_property
+    def beliefs(self) -> list[Belief]:
+        if not self.encoding.dims:
+            raise BayesoptError("Every parameter is a constant, so there is nothing to predict.")
+        if not self.results:
+            raise BayesoptError("No trial has a result yet, so there is nothing to predict from. `run` or `add` some.")
+        return [self._belief(self.modeller, self.history, index) for index in range(len(self.problem.goals))]
+
+    def overview(self, index: int) -> Belief:
+        """For questions about the whole space: fitted without the crowd that a search leaves at its optimum.
+
+        That crowd draws the warp and the length scales to the fine detail there, at the cost of everywhere else.
+        """
+        kept = np.ones(len(self.trials), dtype=bool)
+        for row in self.ranking(index)[:MOST_CONTENDERS]:
+            if kept[row]:
+                kept &= self.encoding.squared_distances(self.history.x, self.history.x[row]) >= CROWDED**2
+                kept[row] = True
+        if kept.mean() > 0.9 or self.problem.model.plain:
+            return self.beliefs[index]
+        return self._belief(Modeller(self.problem, self.encoding), self.history.take(kept), index)
+
+    def ranking(self, index: int) -> Array:
+        """The rows that have a result, best first by one objective; those that could not be `best` come last."""
+        history = self.history
+        order = np.lexsort((history.values[:, index], ~history.inside, ~history.feasible))
+        return np.asarray(order[history.ok[order]])
+
+    def leaders(self, index: int, count: int) -> Array:
+        """The first rows of that ranking that could be `best`."""
+        rows = self.ranking(index)[:count]
+        return np.asarray(rows[self.history.feasible[rows]])
+
+    def improvement(self, index: int, x: Array, normals: Sequence[Normal]) -> Array:
+        """EI of one objective at `x`, where its belief is `normals`. Only a feasible result improves anything."""
+        return np.asarray(self.beliefs[index].improvement(normals) * self.feasibility(x))
+
+    def feasibility(self, x: Array) -> Array:
+        """The probability of meeting every constraint on metrics."""
+        probability = np.ones(len(x))
+        for fits in self._constraints:
+            limits = [(fit.warp.apply(np.zeros(1)), *normal(fit.process, x)) for fit in fits]
+            probability *= np.mean([ndtr((limit - mean) / sd) for limit, mean, sd in limits], axis=0)
+        return probability
+
+    def rng(self) -> np.random.Generator:
+        """The same history always gives the same answer."""
+        return np.random.default_rng([abs(self.problem.seed), self.results])
+
+    def _belief(self, modeller: Modeller, history: History, index: int) -> Belief:
+        fits = modeller.objective(history, index, MODELLED_POINTS)
+        if not self.problem.model.plain and self.problem.model.signal_variance is None:
+            # As wide as Student's t, because the hyperparameters were fitted to these same readings.
+            count, dims = fits[0].process.x.shape
+            freedom = max(count - dims - SHARED_HYPERPARAMETERS, count / 2, 2)
+            fits = [fit.widened(stdtrit(freedom, 0.975) / ndtri(0.975)) for fit in fits]
+        contenders = self.history.x[self.leaders(index, MOST_CONTENDERS)]
+        return Belief(self.problem.goals[index], fits, self.problem.model.plain, contenders)
+
+    @cached_property
+    def _constraints(self) -> list[Surrogate]:
+        indices = range(len(self.problem.metric_constraints))
+        return [fits for index in indices if (fits := self.modeller.constraint(self.history, index))]

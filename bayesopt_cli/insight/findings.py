@@ -1,0 +1,157 @@
+"""What is found out about a search, as plain data. Values are in the metric's own units."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from bayesopt_cli.core.space import Point
+from bayesopt_cli.core.trial import Trial
+
+
+class Estimate(NamedTuple):
+    """A median and a 95% interval."""
+
+    median: float
+    low: float
+    high: float
+
+
+class Prediction(NamedTuple):
+    """Each mapping is by objective."""
+
+    point: Point
+    estimates: Mapping[str, Estimate]
+    ei: Mapping[str, float]
+    feasible: float | None  # the probability of meeting the constraints on metrics, if there are any
+    samples: Mapping[str, Sequence[float]]
+
+
+class Pick(NamedTuple):
+    """A trial, and what the model makes of each objective there."""
+
+    trial: Trial
+    estimates: Mapping[str, Estimate]
+
+
+class LeftOut(NamedTuple):
+    """A trial's reading, and what the other trials predict for it."""
+
+    id: int
+    observed: float
+    estimate: Estimate
+
+
+class Accuracy(NamedTuple):
+    r2: float  # on the model's warped scale, where a few terrible results do not decide it
+    error: float  # the median absolute one
+    covered: float  # the share of readings inside their interval
+    trials: Sequence[LeftOut]
+
+
+class Description(NamedTuple):
+    """Of one objective's model."""
+
+    importance: Mapping[str, float]  # largest first; adds up to 1
+    length_scales: Mapping[str, float]  # in the units of the config's `length_scale`
+    signal_variance: float | None  # only a plain model has one in the metric's units
+    noise: float  # the standard deviation of a reading among the best
+    accuracy: Accuracy
+    failures: int  # that count as the worst result
+
+
+class TooFew(NamedTuple):
+    results: int
+    needed: int
+
+
+class AllFailed(NamedTuple):
+    failures: int
+    note: str  # of the last
+
+
+class AllEqual(NamedTuple):
+    objective: str
+    value: float
+
+
+class PoorFit(NamedTuple):
+    objective: str
+
+
+class OnBound(NamedTuple):
+    parameter: str
+    side: Literal["lower", "upper"]
+    bound: str
+
+
+class NoEffect(NamedTuple):
+    parameters: Sequence[str]
+
+
+class Noisy(NamedTuple):
+    noise: float
+    gap: float  # between neighbours among the top trials, on average
+    top: int
+
+
+class Condition(NamedTuple):
+    parameter: str
+    relation: Literal["<=", ">=", "="]
+    value: str
+
+
+class FailingRegion(NamedTuple):
+    conditions: Sequence[Condition]
+    failed_inside: int
+    inside: int
+    failed_outside: int
+    outside: int
+
+
+class LittleLeft(NamedTuple):
+    ei: float
+
+
+Advice = TooFew | AllFailed | AllEqual | PoorFit | OnBound | NoEffect | Noisy | FailingRegion | LittleLeft
+
+
+class Explanation(NamedTuple):
+    results: int
+    descriptions: Mapping[str, Description]  # by objective; only those that can be described yet
+    advice: Sequence[Advice]
+
+    @property
+    def importance(self) -> dict[str, float]:
+        """The mean over the objectives, largest first."""
+        each = [description.importance for description in self.descriptions.values()]
+        means = {name: sum(shares[name] for shares in each) / len(each) for shares in each for name in shares}
+        return dict(sorted(means.items(), key=lambda item: -item[1]))
+
+
+class Slice(NamedTuple):
+    """The model along one parameter, with the others as in one trial. The first five go value by value."""
+
+    values: Sequence[str]
+    estimates: Sequence[Estimate]
+    ei: Sequence[float]
+    allowed: Sequence[bool]  # by the constraints on parameters
+    draws: Sequence[Sequence[float]]  # a few of them
+    parameter: str
+    through: int  # the trial's id
+    nearness: Mapping[int, float]  # by id, for the results that have this parameter: 1 on the slice, 0 far from it
+
+
+class Surface(NamedTuple):
+    """The median over two parameters, with the others as in the best trial."""
+
+    parameters: tuple[str, str]
+    xs: Sequence[str]
+    ys: Sequence[str]
+    medians: Sequence[Sequence[float | None]]  # a row for each y; None where a constraint forbids the point
+    through: int
+
+
+class Landscape(NamedTuple):
+    """The pictures of one objective."""
+
+    slices: Sequence[Slice]
+    surface: Surface | None

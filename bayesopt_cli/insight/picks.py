@@ -1,0 +1,50 @@
+"""The trials that the model rates best, whatever luck their readings had."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.insight.analysis import Analysis
+from bayesopt_cli.insight.description import is_noisy
+from bayesopt_cli.insight.findings import Pick
+from bayesopt_cli.search.guided import one_thread
+from bayesopt_cli.search.improvement import undominated
+
+
+def predicted_best(problem: Problem, trials: Sequence[Trial], top: int | None = None) -> list[Pick]:
+    """Of the trials that could be `best`: the first `top` by posterior median, or else the one (or the Pareto set)."""
+    model = Analysis(problem, trials)
+    with one_thread():
+        return _picks(model, _rated_best(model, ranking.ranked(problem, trials), top))
+
+
+def both_picks(problem: Problem, trials: Sequence[Trial]) -> list[Pick]:
+    """The observed best and the predicted best, if noise makes them differ; otherwise nothing."""
+    model, candidates = Analysis(problem, trials), ranking.ranked(problem, trials)
+    with one_thread():
+        [rated] = _rated_best(model, candidates, 1)
+        return _picks(model, [candidates[0], rated]) if rated is not candidates[0] and is_noisy(model, 0) else []
+
+
+def _rated_best(model: Analysis, candidates: Sequence[Trial], top: int | None) -> list[Trial]:
+    x = model.encoding.encode([trial.point for trial in candidates])
+    costs = np.column_stack([belief.costs(x) for belief in model.beliefs])
+    if costs.shape[1] == 1:
+        return [candidates[row] for row in np.argsort(costs[:, 0], kind="stable")[: top or 1]]
+    rows: list[int] = []
+    left = np.arange(len(x))
+    while len(left) and len(rows) < (top or 1):
+        layer = left[undominated(costs[left])]
+        rows += layer[np.argsort(costs[layer, 0], kind="stable")].tolist()
+        left = np.setdiff1d(left, layer)
+    return [candidates[row] for row in rows[:top]]
+
+
+def _picks(model: Analysis, trials: Sequence[Trial]) -> list[Pick]:
+    """The interval is that of the mean over many runs, so it leaves out the noise."""
+    x = model.encoding.encode([trial.point for trial in trials])
+    estimates = {belief.name: belief.estimates(belief.normals(x)) for belief in model.beliefs}
+    return [Pick(trial, {name: each[row] for name, each in estimates.items()}) for row, trial in enumerate(trials)]

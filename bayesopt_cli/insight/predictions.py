@@ -1,0 +1,56 @@
+"""Predictions at given points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.space import Point
+from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.insight.analysis import Analysis
+from bayesopt_cli.insight.findings import Prediction
+from bayesopt_cli.search.guided import one_thread
+
+MOST_JOINT_POINTS = 4000  # their covariance is a square matrix
+MOST_SAMPLED_VALUES = 10_000_000
+FARTHEST = 1e6  # lengths of its axis; NaN is farther
+
+
+def predict(problem: Problem, trials: Sequence[Trial], given: Sequence[Point], samples: int = 0) -> list[Prediction]:
+    """What `given` leaves out is as in the best trial that has it."""
+    if samples and (len(given) > MOST_JOINT_POINTS or samples * len(given) > MOST_SAMPLED_VALUES):
+        raise InputError(
+            f"--samples takes at most {MOST_JOINT_POINTS:,} points, and {MOST_SAMPLED_VALUES:,} values in all. "
+            "Give fewer points, or ask for fewer draws."
+        )
+    model = Analysis(problem, trials)
+    rest: Point = {}
+    for row in model.ranking(0)[::-1]:
+        rest |= model.trials[row].point
+    points = [problem.space.complete(rest | point) for point in given]
+    x = model.encoding.encode(points)
+    for row, column in np.argwhere(~(abs(x) < FARTHEST)):
+        name = model.encoding.axes[column].parameter.name
+        raise InputError(f"{name} is {points[row][name]}, for which the model has no place. Give a value in its range.")
+
+    estimates, gains, draws = {}, {}, {}
+    rng = model.rng()
+    with one_thread():
+        for index, belief in enumerate(model.beliefs):
+            normals = belief.normals(x)
+            estimates[belief.name] = belief.estimates(belief.roughened(normals))
+            gains[belief.name] = model.improvement(index, x, normals).tolist()
+            if samples:
+                draws[belief.name] = belief.goal.value(belief.draws(x, samples, rng)).T.tolist()
+        chances = model.feasibility(x).tolist()
+    return [
+        Prediction(
+            point,
+            {name: column[row] for name, column in estimates.items()},
+            {name: column[row] for name, column in gains.items()},
+            chances[row] if problem.metric_constraints else None,
+            {name: column[row] for name, column in draws.items()},
+        )
+        for row, point in enumerate(points)
+    ]

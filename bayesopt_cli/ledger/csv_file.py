@@ -1,0 +1,145 @@
+"""CSV: exactly as we write it, and in any of the ways that people and spreadsheets save it."""
+
+import codecs
+import csv
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from bayesopt_cli.core.errors import InputError
+
+DELIMITERS = ",;\t|"
+MOST_TITLE_ROWS = 30
+
+csv.field_size_limit(2**31 - 1)
+
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
+_needs_quotes = re.compile(r'[,;\t"\r\n]').search  # a spreadsheet may split at any of its separators
+
+
+def join_line(cells: Sequence[str]) -> str:
+    if not _needs_quotes("".join(cells)):
+        return ",".join(cells)
+    return ",".join(['"' + cell.replace('"', '""') + '"' if _needs_quotes(cell) else cell for cell in cells])
+
+
+def split_line(line: str) -> list[str]:
+    """The inverse of `join_line`."""
+    return next(csv.reader([line])) if '"' in line else line.split(",")
+
+
+def own_lines(text: str) -> Iterator[str]:
+    """The lines of a file that we wrote. One of them may hold line breaks, in quotes."""
+    pieces = iter(text.split("\n")[:-1])
+    for piece in pieces:
+        if '"' in piece and piece.count('"') % 2:
+            parts = [piece, next(pieces)]
+            while not parts[-1].count('"') % 2:
+                parts.append(next(pieces))
+            piece = "\n".join(parts)
+        yield piece
+
+
+def loosely(name: str) -> str:
+    """What counts in a header: neither letter case, spacing nor a leading apostrophe."""
+    return "_".join(name.casefold().lstrip("'").split())
+
+
+def quoted(cell: str) -> str:
+    return repr(cell if len(cell) <= 60 else cell[:57] + "...")
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+    ending: str  # "whole", or at the end of the file "no newline" or "open quote"
+
+
+class Table:
+    """A file of rows under a header, which is the row near the top that holds most of the `expected` names."""
+
+    def __init__(self, path: Path, data: bytes, expected: Collection[str]) -> None:
+        self.path = path
+        try:
+            self.text = codecs.getincrementaldecoder("utf-8-sig")().decode(data)  # drops a character cut in half
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise self.error(line, "this is not UTF-8 text. Save the file as 'CSV UTF-8'.") from None
+        self.delimiter, self.header_line, self.header = self._find_header({loosely(name) for name in expected})
+
+    def error(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.path}:{line}: {message}")
+
+    def columns_named(self, names: Iterable[str]) -> dict[str, int]:
+        """Where each name that the header has stands. An exact match comes before a loose one."""
+        exact: dict[str, list[int]] = {name: [] for name in names}
+        loose: dict[str, list[int]] = {}
+        for index, title in enumerate(self.header):
+            (exact[title] if title in exact else loose.setdefault(loosely(title), [])).append(index)
+        found = {}
+        for name, places in exact.items():
+            places = places or loose.pop(loosely(name), [])
+            if len(places) > 1:
+                raise self.error(self.header_line, f"two columns are called {quoted(name)}. Rename or delete one.")
+            if places:
+                found[name] = places[0]
+        return found
+
+    def records(self) -> Iterator[Record]:
+        """The rows under the header, less the blank ones."""
+        for record in self._records(self.delimiter):
+            if record.line > self.header_line and any(map(str.strip, record.cells)):
+                yield record
+
+    def check_width(self, record: Record, needed: int) -> None:
+        """A row with cells to spare, or without the first `needed`, has slipped: its values are in wrong columns."""
+        line, cells, ending = record
+        width = len(self.header)
+        if ending == "open quote":
+            raise self.error(line, f'the quote before {quoted(cells[-1])} is never closed. Add the missing ".')
+        if len(cells) < needed or (len(cells) > width and any(map(str.strip, cells[width:]))):
+            raise self.error(
+                line,
+                f"the row {quoted(self.delimiter.join(cells))} has {len(cells)} cells, and the header has {width}."
+                f" Give it a cell for each column, with quotes around any that holds {self.delimiter!r}.",
+            )
+
+    def _records(self, delimiter: str) -> Iterator[Record]:
+        lines = _Lines(self.text)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        line = 1
+        for cells in reader:
+            ending = "open quote" if lines.ran_out else "whole" if lines.last.endswith(("\n", "\r")) else "no newline"
+            yield Record(line, cells, ending)
+            line = reader.line_num + 1
+
+    def _find_header(self, expected: set[str]) -> tuple[str, int, list[str]]:
+        best: tuple[str, int, list[str]] = (",", 1, [])
+        best_score = (0, 0)
+        for delimiter in DELIMITERS:
+            with suppress(csv.Error):
+                rows = (record for record in self._records(delimiter) if any(record.cells))
+                for line, cells, _ in islice(rows, MOST_TITLE_ROWS):
+                    titles = [cell.strip() for cell in cells]
+                    score = (len(expected.intersection(map(loosely, titles))), sum(map(bool, titles)))
+                    if score > best_score:
+                        best, best_score = (delimiter, line, titles), score
+        return best
+
+
+class _Lines:
+    """Tells what `csv` does not: whether the file ended inside a row."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.last = ""
+        self.ran_out = False
+
+    def __iter__(self) -> Iterator[str]:
+        for match in _LINE.finditer(self._text):
+            self.last = match[0]
+            yield self.last
+        self.ran_out = True

@@ -1,0 +1,1 @@
+"""Gaussian processes over arrays. Nothing here knows of configs or trials."""

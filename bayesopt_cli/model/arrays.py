@@ -1,0 +1,22 @@
+"""Names for the array types."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# Points (m, d) and whether a gradient is wanted, to their values (m,) and gradient (m, ordered columns).
+Score = Callable[[Array, bool], tuple[Array, Any]]
+
+
+class Observations(NamedTuple):
+    """Readings of one quantity."""
+
+    x: Array  # (n, d)
+    y: Array  # (n,)
+    sem: Array  # (n,); 0 where none is known
+
+    def take(self, rows: Array | slice) -> "Observations":
+        return Observations(self.x[rows], self.y[rows], self.sem[rows])

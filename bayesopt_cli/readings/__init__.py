@@ -1,0 +1,1 @@
+"""A metric's value, from a command's output or from a file."""

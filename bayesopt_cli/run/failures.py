@@ -1,0 +1,45 @@
+"""When failures end a run, and which of them the next run repeats."""
+
+from collections.abc import Sequence
+
+from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
+from bayesopt_cli.execute.job import CANNOT_RUN, Outcome
+
+
+class Failures:
+    def __init__(self, most_in_a_row: int) -> None:
+        self._most_in_a_row = most_in_a_row
+        self.count = 0
+        self._in_a_row: list[Trial] = []  # in the order in which they ended
+        self._cannot_run: list[Trial] = []
+
+    def note(self, trial: Trial, outcome: Outcome) -> None:
+        if trial.status in FAILURES:
+            self.count += 1
+            self._in_a_row.append(trial)
+            if outcome.result.exit_code in CANNOT_RUN:
+                self._cannot_run.append(trial)
+        elif trial.status in FINISHED:
+            self._in_a_row.clear()
+
+    def are_too_many(self) -> bool:
+        """With several workers, a trial that is still running may yet end the streak."""
+        return len(self._in_a_row) >= self._most_in_a_row
+
+    def to_rerun(self, trials: Sequence[Trial]) -> list[int]:
+        """The failures that more likely tell of a broken script than of a bad setting."""
+        nothing_works = not any(t.status == Status.OK and t.origin != Origin.ADDED for t in trials)
+        streak = self._in_a_row if nothing_works or self.are_too_many() else []
+        return [trial.id for trial in (*streak, *self._cannot_run)]
+
+    def explain(self) -> str | None:
+        """Why the run cannot go on, if it cannot."""
+        if self._cannot_run:
+            trial = self._cannot_run[0]
+            cause = f"Trial {trial.id} could not start a program ({trial.note}): it is missing or not executable."
+        elif self.are_too_many():
+            trial, count = self._in_a_row[-1], len(self._in_a_row)
+            cause = f"{count} trial{'s' * (count > 1)} in a row failed (max_failures); trial {trial.id}: {trial.note}."
+        else:
+            return None
+        return f"{cause} Fix that and run again: these failures are rerun, and cost no budget."

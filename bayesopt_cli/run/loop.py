@@ -1,0 +1,194 @@
+"""`run`: ask for trials while workers are free, and record each result as it comes."""
+
+import math
+import time
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.trial import FAILURES, SECONDS_METRIC, Origin, Result, Status, Trial
+from bayesopt_cli.core.units import mismatch
+from bayesopt_cli.execute.curves import Steps, read_bar
+from bayesopt_cli.execute.job import CANNOT_RUN, LOST, Job, Outcome, without_metrics
+from bayesopt_cli.run.failures import Failures
+from bayesopt_cli.run.listener import Listener
+from bayesopt_cli.run.remembered_units import refuse_remembered_mismatch, remember_units
+from bayesopt_cli.run.workers import Workers
+from bayesopt_cli.study import Study
+
+LARGEST_BATCH = 8  # shares one fit and one write, and keeps no worker waiting for long
+QUICK_SECONDS = 0.2  # for a proposal and its trial together; so little is at stake that one write a trial will do
+
+Reason = ranking.Reason | Literal["time", "signal"]
+
+
+class Ending(NamedTuple):
+    reason: Reason
+    trials: list[Trial]
+    signal: int | None = None
+
+
+def run_search(config: Config, listener: Listener, *, retry_failed: bool = False, verbose: bool = False) -> Ending:
+    """Raises BayesoptError if the search cannot go on; no trial is running by then."""
+    refuse_remembered_mismatch(config)
+    study = Study(config, listener.message)
+    with Workers(config, listener.message, listener.output if verbose else None) as workers, study.hold():
+        if retry_failed:
+            study.requeue(t.id for t in study.trials() if t.status in FAILURES and t.origin != Origin.ADDED)
+        return _Search(study, workers, listener).run()
+
+
+class _Search:
+    def __init__(self, study: Study, workers: Workers, listener: Listener) -> None:
+        self._config = study.config
+        self._study = study
+        self._workers = workers
+        self._listener = listener
+        self._began = time.monotonic()
+        self._failures = Failures(self._config.max_failures)
+        self._error: BayesoptError | None = None  # raised once the running trials have ended
+        self._reason: ranking.Reason | None = None  # why there is no further trial to start
+        self._last_asked: tuple[float, list[Trial]] = (0.0, [])  # when the last batch was begun, and its trials
+        self._needs_warm_up = not _is_timing(self._config)
+
+    def run(self) -> Ending:
+        self._listener.search_started(self._study.trials(), self._workers.pool.capacity())
+        try:
+            self._clean_up()
+            self._keep_busy()
+        except BaseException:
+            self._abort()
+            with suppress(BayesoptError):
+                self._excuse_failures()
+            raise
+        self._excuse_failures()
+        if not self._workers.signal:
+            if self._error:
+                raise self._error
+            if explanation := self._failures.explain():
+                raise BayesoptError(explanation)
+        reason: Reason = "signal" if self._workers.signal else self._reason or "time"
+        return Ending(reason, self._study.trials(), self._workers.signal)
+
+    def _clean_up(self) -> None:
+        """What a killed run has left may hold a GPU or a port that any of our trials needs."""
+        left = [trial for trial in self._study.trials() if trial.status == Status.INTERRUPTED]
+        while (left and self._may_start()) or self._workers.running:
+            while left and self._may_start() and self._workers.free():
+                self._workers.start(Job(self._config, left.pop(), only_clean_up=True))
+            self._collect()
+
+    def _keep_busy(self) -> None:
+        while True:
+            has_more = self._may_start() and self._start_batch()
+            if not has_more and not self._workers.running:
+                return
+            is_filling = has_more and self._workers.free() > 0
+            if not is_filling and self._needs_warm_up and self._may_start():
+                self._needs_warm_up = False
+                self._study.warm_up()
+            for job, outcome in self._workers.finished(wait=not is_filling):
+                if self._was_quick(job, outcome) and self._may_start():
+                    self._record_and_start_next(job, outcome)
+                else:
+                    self._record(job, outcome)
+
+    def _may_start(self) -> bool:
+        max_time = self._config.max_time
+        is_late = max_time is not None and time.monotonic() - self._began >= max_time
+        return not (is_late or self._workers.signal or self._error or self._failures.explain())
+
+    def _start_batch(self) -> bool:
+        """Whether there may be more to start. A third of the free workers go first, not waiting for the rest."""
+        if not (count := min(math.ceil(self._workers.free() / 3), LARGEST_BATCH)):
+            if self._workers.running:
+                return True
+            self._reason = ranking.finished(self._config, self._study.trials())  # a cluster with no worker yet
+            return self._reason is None
+        self._start(self._ask(count))
+        return self._reason is None
+
+    def _was_quick(self, job: Job, outcome: Outcome) -> bool:
+        """Whether a lone local trial has succeeded, and both it and its proposal took next to no time."""
+        began, trials = self._last_asked
+        is_alone = trials == [job.trial] and not self._workers.running and not self._config.scheduler
+        is_plain = outcome.result.status == Status.OK and not mismatch(self._config, outcome.result.units or {})
+        return is_alone and is_plain and time.monotonic() - began < QUICK_SECONDS
+
+    def _record_and_start_next(self, job: Job, outcome: Outcome) -> None:
+        try:
+            trials = self._ask(1, told=(job.trial.id, outcome.result))
+        finally:
+            self._record(job, outcome)
+        self._start(trials)
+
+    def _ask(self, count: int, told: tuple[int, Result] | None = None) -> list[Trial]:
+        began = time.monotonic()
+        trials = self._study.ask(count, Status.RUNNING, told)
+        self._reason, self._last_asked = self._study.stopped_by, (began, trials)
+        return trials
+
+    def _start(self, trials: list[Trial]) -> None:
+        bar = self._bar() if trials else Steps()
+        for trial in trials:
+            if self._workers.signal:
+                self._study.tell(trial.id, without_metrics(Status.INTERRUPTED))
+            else:
+                self._listener.trial_started(trial, self._workers.start(Job(self._config, trial, bar=bar)))
+
+    def _bar(self) -> Steps:
+        if not self._config.early_stop:
+            return Steps()
+        return read_bar(self._config, ranking.ranked(self._config, self._study.trials()))
+
+    def _collect(self) -> None:
+        for job, outcome in self._workers.finished(wait=True):
+            self._record(job, outcome)
+
+    def _record(self, job: Job, outcome: Outcome) -> None:
+        if outcome.error or outcome.result.exit_code in CANNOT_RUN:
+            self._workers.interrupt()
+        if outcome.error:
+            self._error = self._error or BayesoptError(outcome.error)
+        if not job.only_clean_up:
+            self._tell(job, outcome)
+        if outcome.warning:
+            self._listener.message(outcome.warning)
+
+    def _tell(self, job: Job, outcome: Outcome) -> None:
+        result = outcome.result
+        if result.note == LOST and LOST in job.trial.note:
+            result = without_metrics(Status.FAILED, f"{LOST} twice")
+        try:
+            trial = self._study.tell(job.trial.id, result)
+        except BayesoptError:
+            if outcome.error:
+                self._listener.message(outcome.error)
+            raise
+        self._failures.note(trial, outcome)
+        if result.units and (fault := mismatch(self._config, result.units)):
+            self._error = self._error or BayesoptError(f"{fault} Every result so far is kept.")
+            remember_units(self._config, result.units)
+        self._listener.trial_finished(trial, self._study.trials())
+        if trial.status in FAILURES and self._failures.count == 1:
+            self._listener.first_failure(trial, outcome)
+
+    def _abort(self) -> None:
+        """End the running trials, and save or at least print what they give."""
+        self._workers.interrupt()
+        while self._workers.running:
+            try:
+                self._collect()
+            except (BayesoptError, OSError) as error:
+                self._listener.message(str(error))
+
+    def _excuse_failures(self) -> None:
+        if self._failures.count and (ids := self._failures.to_rerun(self._study.trials())):
+            self._study.excuse(ids)
+
+
+def _is_timing(config: Config) -> bool:
+    """If so, nothing else should compete with a trial for the processor."""
+    return SECONDS_METRIC in config.needed_metrics

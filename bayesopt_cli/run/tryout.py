@@ -1,0 +1,34 @@
+"""`check --run`: one trial outside the ledger."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import BayesoptError, InputError
+from bayesopt_cli.core.space import Point
+from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.core.units import mismatch
+from bayesopt_cli.execute.job import Job, Outcome
+from bayesopt_cli.run.workers import Workers
+from bayesopt_cli.study.transitions import start
+
+
+def try_point(config: Config, point: Point, notify: Callable[[str], None]) -> Outcome:
+    """Run it once, on this machine and in a temporary folder."""
+    with TemporaryDirectory(prefix="bayesopt-") as folder:
+        config = replace(config, dir=Path(folder), scheduler=None, retries=0)
+        with Workers(config, notify) as workers:
+            workers.start(Job(config, start(config, Trial(1, Status.QUEUED, point), Status.RUNNING)))
+            outcomes: list[Outcome] = []
+            while workers.running:
+                outcomes += [outcome for _, outcome in workers.finished(wait=True)]
+    if workers.signal:
+        raise SystemExit(128 + workers.signal)
+    [outcome] = outcomes
+    if outcome.error:
+        raise BayesoptError(outcome.error)
+    if fault := mismatch(config, outcome.result.units or {}):
+        raise InputError(fault)
+    return outcome

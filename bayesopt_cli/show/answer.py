@@ -1,0 +1,62 @@
+"""The answer of a search, as `best` and `run` print it."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.show.figures import reading
+from bayesopt_cli.show.formats import print_trials
+from bayesopt_cli.show.terminal import print_lines, width_of
+
+
+def print_best(config: Config, trials: Sequence[Trial], output_format: str, top: int | None = None) -> None:
+    chosen = observed_best(config, trials, top)
+    if output_format == "table":
+        from bayesopt_cli.show.summary import summary  # scripts do not pay for what only people need
+
+        title = f"Pareto set: {len(chosen)} trials" if top is None else f"The best {len(chosen)} trials"
+        print_lines(summary(config, title, chosen, trials, width_of(sys.stdout)))
+    else:
+        print_trials(config, chosen, output_format)
+
+
+def observed_best(config: Config, trials: Sequence[Trial], top: int | None = None) -> list[Trial]:
+    """The best trial, the Pareto set or the `top` few. Raises BayesoptError if no trial is feasible."""
+    chosen = ranking.best(config, trials) if top is None else ranking.ranked(config, trials)[:top]
+    if not chosen:
+        raise BayesoptError(_why_none(config, trials))
+    return chosen
+
+
+def _why_none(config: Config, trials: Sequence[Trial]) -> str:
+    counts = Counter(trial.status for trial in trials)
+    if not trials:
+        return f"there are no trials yet in {config.dir}. `bayesopt run` or `bayesopt ask` starts the search."
+    if not counts[Status.OK]:
+        tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+        return f"no trial has a usable result ({tally}). `bayesopt trials` lists them, with any reason."
+    if any(ranking.is_feasible(config, trial) for trial in trials):
+        return "every feasible trial lies outside the config's present space. Run more trials, or widen it again."
+    limits = "; ".join(constraint.text for constraint in config.metric_constraints)
+    if limits:
+        nearest = _nearest(config, trials)
+        return f"no trial is feasible: none meets {limits}.{nearest} Run more trials, or loosen a constraint."
+    return "no trial has a value for every objective. Run more trials."
+
+
+def _nearest(config: Config, trials: Sequence[Trial]) -> str:
+    """For each limit on metrics alone that no trial meets, how near one came."""
+    sentences = []
+    for constraint in config.metric_constraints:
+        names = sorted(constraint.names)
+        measured = [(t, {name: t.value(name) for name in names}) for t in trials if t.status == Status.OK]
+        measured = [(trial, values) for trial, values in measured if None not in values.values()]
+        if measured and not any(constraint.holds(values) for _, values in measured):
+            trial, _ = min(measured, key=lambda pair: constraint.excess(pair[1]))
+            values = ", ".join(f"{name} {reading(trial, name)}" for name in names)
+            sentences.append(f" Trial {trial.id} came nearest, with {values}.")
+    return "".join(sentences)

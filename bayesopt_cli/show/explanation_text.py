@@ -1,0 +1,100 @@
+"""What `explain` prints."""
+
+import textwrap
+from typing import Any
+
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.quantities import format_number
+from bayesopt_cli.core.space import Choice, Parameter, Range
+from bayesopt_cli.insight.findings import Accuracy, Description, Explanation
+from bayesopt_cli.ledger.cells import escape
+from bayesopt_cli.ledger.csv_file import join_line
+from bayesopt_cli.show.advice_text import advice_data, sentence
+from bayesopt_cli.show.figures import counted
+from bayesopt_cli.show.table import Column, pairs, table
+from bayesopt_cli.show.terminal import paint, printable
+
+BAR_WIDTH = 20
+WIDEST_PROSE = 100
+
+
+def explanation_data(problem: Problem, explanation: Explanation) -> dict[str, Any]:
+    return {
+        "results": explanation.results,
+        "importance": explanation.importance,
+        "advice": list(map(advice_data, explanation.advice)),
+        "kernel": problem.model.kernel,
+        "objectives": {name: _description_data(each) for name, each in explanation.descriptions.items()},
+    }
+
+
+def explanation_csv(explanation: Explanation) -> str:
+    rows = [
+        [escape(objective), escape(name), format_number(share), format_number(description.length_scales[name])]
+        for objective, description in explanation.descriptions.items()
+        for name, share in description.importance.items()
+    ]
+    return "".join(join_line(row) + "\n" for row in [["objective", "parameter", "importance", "length_scale"], *rows])
+
+
+def explanation_lines(problem: Problem, explanation: Explanation, width: int | None) -> list[str]:
+    lines = []
+    for objective, description in explanation.descriptions.items():
+        title = f"What matters for {objective}, from {counted(explanation.results, 'result')}"
+        lines += [paint(printable(title), bold=True), *_parameter_table(problem, description, width), ""]
+        lines += [*pairs(model_facts(problem, description)), ""]
+    lines.append(paint("Advice", bold=True))
+    for text in list(map(sentence, explanation.advice)) or ["Nothing stands out."]:
+        room = min(width, WIDEST_PROSE) if width else 1 << 30
+        lines += textwrap.wrap(
+            printable(text), max(room, 20), initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False
+        )
+    return lines
+
+
+def model_facts(problem: Problem, description: Description) -> list[tuple[str, str]]:
+    signal = "" if description.signal_variance is None else f", signal variance {description.signal_variance:.3g}"
+    failures = f"{description.failures}, counted as the worst result, so what causes them matters too"
+    return [
+        ("kernel", problem.model.kernel + signal),
+        ("noise", f"±{description.noise:.2g} among the best results"),
+        ("leave-one-out", _accuracy(description.accuracy)),
+        *([("failures", failures)] if description.failures else []),
+    ]
+
+
+def length_scale(parameter: Parameter, length: float) -> str:
+    """With its unit, where that is not the parameter's own."""
+    rounded = f"{float(f'{length:.2g}'):g}"
+    if isinstance(parameter, Range) and parameter.log:
+        return f"{rounded} decades"
+    return f"{rounded} positions" if isinstance(parameter, Choice) and parameter.ordered else rounded
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.005 else "<1%"
+
+
+def _parameter_table(problem: Problem, description: Description, width: int | None) -> list[str]:
+    shares, parameters = description.importance, problem.space.parameters
+    columns = [
+        Column("  parameter", [f"  {name}" for name in shares]),
+        Column("importance", [f"{percent(share):>4} {'█' * round(share * BAR_WIDTH)}" for share in shares.values()]),
+        Column("length scale", [length_scale(parameters[name], description.length_scales[name]) for name in shares]),
+    ]
+    return table(columns, width)
+
+
+def _accuracy(accuracy: Accuracy) -> str:
+    return f"R² {accuracy.r2:.2f}, typical error {accuracy.error:.2g}, {accuracy.covered:.0%} inside their interval"
+
+
+def _description_data(description: Description) -> dict[str, Any]:
+    accuracy = description.accuracy
+    return {
+        "importance": description.importance,
+        "length_scales": description.length_scales,
+        "signal_variance": description.signal_variance,
+        "noise": description.noise,
+        "leave_one_out": {"r2": accuracy.r2, "error": accuracy.error, "covered": accuracy.covered},
+    }

@@ -1,0 +1,57 @@
+"""What `status` prints."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.show.figures import duration
+from bayesopt_cli.show.formats import trial_data
+from bayesopt_cli.show.standing import ENDINGS, Standing, bar
+from bayesopt_cli.show.table import Column, table
+from bayesopt_cli.show.terminal import paint, printable
+from bayesopt_cli.show.trial_table import id_column, parameter_columns, row_style, tally
+
+BAR_WIDTH = 30
+
+
+def status_data(config: Config, trials: Sequence[Trial]) -> dict[str, Any]:
+    counts = Counter(trial.status for trial in trials)
+    best = [trial_data(config, trial) for trial in ranking.best(config, trials)]
+    return {
+        "counts": {status: counts[status] for status in Status},
+        "budget": config.budget,
+        "best": best if len(config.goals) > 1 else next(iter(best), None),
+        "finished": ranking.finished(config, trials),
+    }
+
+
+def status_lines(config: Config, trials: Sequence[Trial], width: int | None) -> list[str]:
+    standing = Standing(config, trials)
+    counts = ", ".join(f"{count} {word}" for word, count in tally(config, trials))
+    counts = counts or printable(f"no trials yet in {config.dir}")
+    if config.has_budget:
+        total = max(config.budget, ranking.spent(trials))  # `run --trials` may have gone past the config's
+        counts = f"{bar(standing.done, total, BAR_WIDTH)}  {standing.done}/{total}  {counts}"
+    lines = [standing.title(), f"  {counts}", *standing.lines()]
+    if under_way := [trial for trial in trials if trial.status in (Status.RUNNING, Status.ASKED)]:
+        columns = [
+            id_column(under_way),
+            Column("status", [trial.status for trial in under_way]),
+            Column("for", [_age(trial) for trial in under_way], right=True),
+            *parameter_columns([parameter.name for parameter in config.space.searched], under_way),
+        ]
+        lines += ["", *table(columns, width, [row_style(trial) for trial in under_way])]
+    if reason := ranking.finished(config, trials):
+        lines += ["", f"{paint('Finished:', bold=True)} {ENDINGS[reason]}."]
+    return lines
+
+
+def _age(trial: Trial) -> str:
+    try:
+        return duration(max((datetime.now(UTC) - datetime.fromisoformat(trial.started)).total_seconds(), 0))
+    except (ValueError, TypeError):  # the cell is empty, or was edited
+        return ""

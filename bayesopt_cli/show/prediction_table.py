@@ -1,0 +1,83 @@
+"""What `predict` prints."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.quantities import format_number
+from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.insight.findings import Estimate, Prediction
+from bayesopt_cli.ledger.cells import escape
+from bayesopt_cli.ledger.csv_file import join_line
+from bayesopt_cli.placeholders.fill import fill_text
+from bayesopt_cli.show.figures import figure
+from bayesopt_cli.show.formats import filling_of, print_exactly, print_json
+from bayesopt_cli.show.table import Column, table
+from bayesopt_cli.show.terminal import print_lines, width_of
+
+
+def print_predictions(config: Config, predictions: Sequence[Prediction], samples: int, output_format: str) -> None:
+    if output_format == "json":
+        print_json(_data(config, prediction) for prediction in predictions)
+        return
+    names = number_names(config, samples)
+    rows = [(prediction.point, _numbers(prediction)) for prediction in predictions]
+    if output_format == "table":
+        columns = [Column(p.name, [point.get(p.name, "") for point, _ in rows]) for p in config.space.searched]
+        columns += [Column(name, [figure(row[i]) for _, row in rows], right=True) for i, name in enumerate(names)]
+        key = [Column("point", [str(i + 1) for i in range(len(rows))], right=True)]
+        print_lines(table(key + [column for column in columns if any(column.cells)], width_of(sys.stdout)))
+    elif output_format == "csv":
+        parameters = config.space.parameters
+        cells = [
+            [*(escape(point[name]) if name in point else "" for name in parameters), *map(format_number, numbers)]
+            for point, numbers in rows
+        ]
+        header = [escape(name) for name in (*parameters, *names)]
+        print_exactly("".join(join_line(row) + "\n" for row in [header, *cells]))
+    else:
+        for point, numbers in rows:
+            texts = dict(zip(names, map(format_number, numbers), strict=True))
+            print_exactly(fill_text(output_format, filling_of(config, Trial(0, Status.QUEUED, point)), texts) + "\n")
+
+
+def number_names(config: Config, samples: int) -> list[str]:
+    """The columns beside the parameters. They carry the objective's name if there are several, or if one is taken."""
+    fields = [*Estimate._fields, "ei", *(f"sample{number + 1}" for number in range(samples))]
+    feasible = ["trial.feasible"] if config.metric_constraints else []
+    if len(config.goals) == 1 and config.space.parameters.keys().isdisjoint(fields):
+        return fields + feasible
+    return [f"{name}.{field}" for name in config.objectives for field in fields] + feasible
+
+
+def estimates_data(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
+    """`median`, `low` and `high`, as JSON has them."""
+    return {
+        field: _by_objective({name: estimate[place] for name, estimate in estimates.items()})
+        for place, field in enumerate(Estimate._fields)
+    }
+
+
+def _numbers(prediction: Prediction) -> list[float]:
+    """In the order of `number_names`."""
+    return [
+        number
+        for name, estimate in prediction.estimates.items()
+        for number in (*estimate, prediction.ei[name], *prediction.samples.get(name, ()))
+    ] + ([] if prediction.feasible is None else [prediction.feasible])
+
+
+def _data(config: Config, prediction: Prediction) -> dict[str, Any]:
+    return {
+        "parameters": {name: config.space.parameters[name].data(value) for name, value in prediction.point.items()},
+        **estimates_data(prediction.estimates),
+        "ei": _by_objective(prediction.ei),
+        **({} if prediction.feasible is None else {"feasible": prediction.feasible}),
+        **({"samples": _by_objective(prediction.samples)} if prediction.samples else {}),
+    }
+
+
+def _by_objective(values: Mapping[str, object]) -> object:
+    """A single objective needs no name."""
+    return values if len(values) > 1 else next(iter(values.values()))

@@ -1,0 +1,104 @@
+"""A config in words, as `check` shows it."""
+
+from typing import Any
+
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.space import Choice, Parameter, Range, Space
+from bayesopt_cli.show.figures import counted
+from bayesopt_cli.show.table import Column, table
+from bayesopt_cli.show.terminal import printable
+
+MOST_VALUES_SHOWN = 10
+
+
+def space_lines(problem: Problem, width: int | None) -> list[str]:
+    parameters = problem.space.parameters.values()
+    columns = [
+        Column("parameter", [p.name for p in parameters]),
+        Column("type", [_kind(p) for p in parameters]),
+        Column("values", [_values(p) for p in parameters]),
+        Column("default", [p.default or "" for p in parameters]),
+        Column("prior", [f"{p.prior.mean}, sd {p.prior.sd:g}" if p.prior else "" for p in parameters]),
+        Column("only when", [conditions(p) for p in parameters]),
+    ]
+    plan = f"Goal: {goal(problem)}, in {counted(problem.budget, 'trial')}. Method: {problem.method}."
+    return [
+        printable(plan),
+        "",
+        *table([column for column in columns if any(column.cells)], width),
+        *(printable(f"Constraint: {text}") for text in _constraints(problem)),
+        *map(printable, never_active_lines(problem.space)),
+    ]
+
+
+def never_active_lines(space: Space) -> list[str]:
+    """One for each parameter whose parents have been narrowed so far that its `when` cannot hold."""
+    lines: dict[str, str] = {}
+    for child in space.parents_first:
+        for name, values in child.when.items():
+            if name in lines or not any(map(space.parameters[name].contains, values)):
+                lines[child.name] = f"{child.name} is never active: it applies only when {conditions(child)}."
+    return list(lines.values())
+
+
+def goal(problem: Problem) -> str:
+    return ", ".join(map(str, problem.goals))
+
+
+def space_data(problem: Problem) -> dict[str, Any]:
+    """The same, as JSON has it."""
+    return {
+        "minimize": [goal.name for goal in problem.goals if goal.minimizes],
+        "maximize": [goal.name for goal in problem.goals if not goal.minimizes],
+        "budget": problem.budget,
+        "parameters": {name: _data(parameter) for name, parameter in problem.space.parameters.items()},
+        "constraints": _constraints(problem),
+    }
+
+
+def _constraints(problem: Problem) -> list[str]:
+    return [constraint.text for constraint in (*problem.parameter_constraints, *problem.metric_constraints)]
+
+
+def _kind(parameter: Parameter) -> str:
+    if isinstance(parameter, Range):
+        return "int" if parameter.integer else "float"
+    assert isinstance(parameter, Choice)
+    if parameter.size == 1:
+        return "constant"
+    return "bool" if all(isinstance(data, bool) for data in parameter.options.values()) else "choice"
+
+
+def _bounds(parameter: Range) -> tuple[str, str]:
+    return parameter.read(repr(parameter.low)), parameter.read(repr(parameter.high))
+
+
+def _values(parameter: Parameter) -> str:
+    if isinstance(parameter, Range):
+        step = f", step {parameter.step:g}" if parameter.step else ""
+        return " to ".join(_bounds(parameter)) + step + (", log scale" if parameter.log else "")
+    assert isinstance(parameter, Choice)
+    values, separator = parameter.values, " < " if parameter.ordered and _kind(parameter) == "choice" else ", "
+    if len(values) > MOST_VALUES_SHOWN:
+        return separator.join([*values[:3], "...", values[-1]]) + f" ({len(values)} values)"
+    return separator.join(values)
+
+
+def conditions(parameter: Parameter) -> str:
+    return " and ".join(f"{name} is {' or '.join(sorted(values))}" for name, values in parameter.when.items())
+
+
+def _data(parameter: Parameter) -> dict[str, Any]:
+    data: dict[str, Any] = {"type": _kind(parameter)}
+    if isinstance(parameter, Range):
+        low, high = map(parameter.data, _bounds(parameter))
+        data |= {"min": low, "max": high, "log": parameter.log, "step": parameter.step}
+    elif isinstance(parameter, Choice):
+        data |= {"values": list(parameter.options.values()), "ordered": parameter.ordered}
+    if parameter.default is not None:
+        data["default"] = parameter.data(parameter.default)
+    if parameter.prior is not None:
+        data["prior"] = {"mean": parameter.data(parameter.prior.mean), "sd": parameter.prior.sd}
+    if parameter.when:
+        data["when"] = {name: sorted(values) for name, values in parameter.when.items()}
+    return data
