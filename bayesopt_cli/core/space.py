@@ -33,6 +33,10 @@ class Parameter(ABC):
     prior: Prior | None = None
     when: Mapping[str, frozenset[str]] = field(default_factory=dict)  # every parent has one of these values
 
+    def is_active(self, point: Point) -> bool:
+        """Whether its `when` holds. `point` has only active parameters, so walk the space parents first."""
+        return all(point.get(parent) in wanted for parent, wanted in self.when.items())
+
     @property
     @abstractmethod
     def size(self) -> int | None:
@@ -187,10 +191,10 @@ class Space:
         """The parameters whose `when` holds for these values, in the config's order."""
         if not self.conditional:
             return list(self.parameters)
-        active: set[str] = set()
+        active: Point = {}
         for parameter in self.parents_first:
-            if all(name in active and values.get(name) in wanted for name, wanted in parameter.when.items()):
-                active.add(parameter.name)
+            if parameter.is_active(active):
+                active[parameter.name] = values.get(parameter.name, "\0")  # a missing value suits no `when`
         return [name for name in self.parameters if name in active]
 
     def complete(self, given: Mapping[str, str]) -> Point:
