@@ -4,16 +4,15 @@ The nodes are built from the parser's events, so that PyYAML's YAML 1.1 types an
 """
 
 import json
-import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from bayesopt_cli.config.nodes import Entry, Node, shorten
-from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.errors import InputError, did_you_mean
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
@@ -41,16 +40,23 @@ def read_text(path: Path) -> str:
         raise ValueError(f"is not UTF-8 text (line {line}). Save it as UTF-8") from None
 
 
-def read_document(path: Path, if_absent: Callable[[], str] = str) -> Node:
-    """`if_absent` gives advice for a file that is missing or empty."""
+def read_document(path: Path) -> Node:
+    """A script or a ledger given in its place gets no lecture on YAML."""
     try:
-        text = read_text(path)
+        root = parse_document(read_text(path), str(path))
+        if root.entries is not None:
+            return root
+        fault = "is empty" if root.data is None else "is not a config, which is a mapping of keys to values"
     except ValueError as error:
-        raise InputError(f"{path} {error}.{'' if os.path.isfile(path) else if_absent()}") from None
-    root = parse_document(text, str(path))
-    if root.data is None:
-        raise InputError(f"{path} is empty.{if_absent()}")
-    return root
+        fault = str(error)
+    except InputError as error:
+        if path.suffix.lower() in ("", ".yaml", ".yml", ".json"):
+            raise
+        fault = f"does not look like a config ({str(error).splitlines()[0]})"
+    others = sorted(set(Path().glob("*.y*ml")) - {path})
+    nearby = [str(file) for file in sorted(others, key=lambda file: not file.with_suffix(".bayesopt").is_dir())]
+    hint = did_you_mean(str(path), nearby) or "".join(f" Did you mean '{file}'?" for file in nearby[:1])
+    raise InputError(f"{path} {fault}.{hint or ' `bayesopt init` writes a config to start from.'}")
 
 
 def parse_document(text: str, source: str) -> Node:
@@ -63,7 +69,7 @@ def parse_document(text: str, source: str) -> Node:
             raise Node(source, error.problem_mark.line + 1).error(_TOO_DEEP) from None
         from bayesopt_cli.config.syntax_errors import explain
 
-        line, message = explain(error, text, lambda mended: _Builder(mended, source).document())
+        line, message = explain(error, text)
         raise Node(source, line).error(message) from None
 
 

@@ -10,17 +10,6 @@ from bayesopt_cli.core.quantities import NUMBER, Quantity, parse_quantity
 LARGEST_WHOLE = 2**53  # floats count exactly up to here
 LARGEST_NUMBER = 1e150  # so that its square is finite
 
-_OTHER_TOOLS_KEYS = {
-    "min": ("low", "lower"),
-    "max": ("high", "upper"),
-    "values": ("choices", "options"),
-    "log": ("scale", "distribution"),
-    "minimize": ("metric", "objective", "goal", "direction"),
-    "trials": ("budget", "max_evals", "run_cap"),
-    "command": ("program", "script", "cmd"),
-    "workers": ("n_jobs", "jobs", "parallel"),
-}
-
 Schema = dict[str, Any]
 
 
@@ -126,7 +115,9 @@ def section(keys: Mapping[str, Key], example: str) -> Kind:
         entries = {} if node.data is None else _entries(node, name or "the config", example)
         for key, entry in entries.items():
             if key not in keys:
-                advice = _key_advice(key, keys) or _place_advice(key, entry.value, name, keys)
+                advice = _key_advice(key, keys)
+                if "when" in keys and entry.value.text is None and not did_you_mean(key[:100], keys):
+                    advice = f" Parameters do not nest: for a group, write '{name.partition('.')[2]}.{key[:60]}'."
                 raise entry.key.error(f"unknown key {shorten(key)}{name and ' in '}{name}.{advice}")
         return {
             key: keys[key].kind.read(entry.value, f"{name}.{key}" if name else key)
@@ -158,18 +149,9 @@ def _entries(node: Node, name: str, example: str) -> dict[str, Entry]:
 def _key_advice(key: str, keys: Mapping[str, Key]) -> str:
     if key.replace("=", ":").partition(":")[0].strip() in keys:
         return " Write a colon and a space after a key."
-    if meant := next((ours for ours in keys if key in _OTHER_TOOLS_KEYS.get(ours, ())), None):
-        return f" Did you mean '{meant}'?"
     if "\xa0" in key:
         return " It holds a no-break space, as pasting from a page leaves. Type ordinary spaces."
-    return did_you_mean(key[:100], keys)
-
-
-def _place_advice(key: str, value: Node, name: str, keys: Mapping[str, Key]) -> str:
-    section_name, _, group = name.partition(".")
-    if section_name == "parameters" and "when" in keys and value.text is None:
-        return f" Parameters do not nest: for a group, write {shorten(f'{group}.{key}')} right under parameters."
-    return f" Check its indentation. The keys are {', '.join(keys)}."
+    return f"{did_you_mean(key[:100], keys) or ' Check its indentation.'} The keys are {', '.join(keys)}."
 
 
 def _text(node: Node, name: str) -> Node:

@@ -12,13 +12,12 @@ from bayesopt_cli.config.commands import COMMAND_KEYS, build_command, build_env,
 from bayesopt_cli.config.conditions import check_spelling, with_conditions
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.document import read_document
-from bayesopt_cli.config.finding import SUFFIXES, path_advice
 from bayesopt_cli.config.keys import CONFIG
 from bayesopt_cli.config.metrics import build_metrics, build_objectives
 from bayesopt_cli.config.nodes import Entry, Node, shorten
 from bayesopt_cli.config.parameters import build_parameter
 from bayesopt_cli.config.start import build_start
-from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.errors import did_you_mean
 from bayesopt_cli.core.problem import AcquisitionOptions, ModelOptions
 from bayesopt_cli.core.space import Point, Space
 from bayesopt_cli.placeholders.quoting import quote
@@ -28,7 +27,7 @@ PointsTried = Callable[[Config], Iterable[Point]]  # the points in the ledger; c
 
 def load_config(path: Path, overrides: Mapping[str, object] = {}, tried: PointsTried = lambda _: ()) -> Config:
     """`overrides` are command-line values by key, None where not given. Raises InputError."""
-    root = _read(path)
+    root = read_document(path)
     if "name" in root["metric"] and "metric" in root:
         raise root.error(f"this is a Weights & Biases sweep. To convert it: bayesopt init --from {quote(str(path))}")
     for key, value in overrides.items():
@@ -69,20 +68,6 @@ def build_config(root: Node, path: Path, tried: PointsTried = lambda _: ()) -> C
     check_placeholders(config, given, root)
     check_combinations(config, root)
     return config
-
-
-def _read(path: Path) -> Node:
-    """A script or a ledger given in place of the config gets no lecture on YAML."""
-    may_be_other = path.suffix.lower() not in ("", *SUFFIXES) and os.path.isfile(path)
-    try:
-        root = read_document(path, lambda: path_advice(path))
-        if root.entries is not None or not may_be_other:
-            return root
-    except InputError as error:
-        if not may_be_other:
-            raise
-        raise InputError(f"{path} does not look like a config.{path_advice(path)}\n{error}") from None
-    raise InputError(f"{path} is not a config.{path_advice(path)}")
 
 
 def _space(specs: dict[str, Any] | None, root: Node) -> Space:

@@ -4,7 +4,7 @@ import re
 
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import SECONDS_METRIC, Status
-from bayesopt_cli.ledger.layout import STATUS
+from bayesopt_cli.ledger.layout import STATUS, Cells
 
 STATES = {
     "complete": Status.OK,
@@ -13,8 +13,6 @@ STATES = {
     "running": Status.RUNNING,
     "waiting": Status.QUEUED,
 }
-
-_DURATION = re.compile(r"([0-9]{1,6}) days? ([0-9]{2}):([0-9]{2}):([0-9]{2}(?:\.[0-9]{1,9})?)")
 
 
 def is_export(header: list[str]) -> bool:
@@ -31,9 +29,8 @@ def titles(problem: Problem) -> dict[str, list[str]]:
     return found | {STATUS: ["state"]}
 
 
-def seconds(cell: str) -> str:
-    """`0 days 00:01:02.5` as `62.5 s`; anything else as it is."""
-    if not (match := _DURATION.fullmatch(cell.strip())):
-        return cell
-    days, hours, minutes, rest = map(float, match.groups())
-    return f"{((days * 24 + hours) * 60 + minutes) * 60 + rest:.6f} s"
+def translated(cells: Cells) -> Cells:
+    """With our statuses, and `0 days 00:01:02.5` as `0d 00h 01m 02.5s`."""
+    state, duration = cells.get(STATUS, ""), cells.get(SECONDS_METRIC, "")
+    duration = re.sub(r"([0-9]+) days? ([0-9]+):([0-9]+):([0-9.]+)", r"\1d \2h \3m \4s", duration)
+    return cells | {STATUS: STATES.get(state.strip().lower(), state), SECONDS_METRIC: duration}

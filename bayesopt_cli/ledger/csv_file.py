@@ -5,14 +5,16 @@ import csv
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from bayesopt_cli.core.errors import InputError
 
 DELIMITERS = ",;\t|"
 MOST_TITLE_ROWS = 30
+UNCLOSED = "\ud800"  # ends a cell whose quote is never closed; no UTF-8 text holds it
+
+Record = tuple[int, list[str]]  # a line's number, and its cells
 
 csv.field_size_limit(2**31 - 1)
 
@@ -31,16 +33,9 @@ def split_line(line: str) -> list[str]:
     return next(csv.reader([line])) if '"' in line else line.split(",")
 
 
-def own_lines(text: str) -> Iterator[str]:
+def own_lines(text: str) -> list[str]:
     """The lines of a file that we wrote. One of them may hold line breaks, in quotes."""
-    pieces = iter(text.split("\n")[:-1])
-    for piece in pieces:
-        if '"' in piece and piece.count('"') % 2:
-            parts = [piece, next(pieces)]
-            while not parts[-1].count('"') % 2:
-                parts.append(next(pieces))
-            piece = "\n".join(parts)
-        yield piece
+    return re.findall(r'(?:[^"\n]++|"[^"]*+")++', text) if '"' in text else text.split("\n")[:-1]
 
 
 def loosely(name: str) -> str:
@@ -50,12 +45,6 @@ def loosely(name: str) -> str:
 
 def quoted(cell: str) -> str:
     return repr(cell if len(cell) <= 60 else cell[:57] + "...")
-
-
-class Record(NamedTuple):
-    line: int
-    cells: list[str]
-    ending: str  # "whole", or at the end of the file "no newline" or "open quote"
 
 
 class Table:
@@ -90,16 +79,13 @@ class Table:
 
     def records(self) -> Iterator[Record]:
         """The rows under the header, less the blank ones."""
-        for record in self._records(self.delimiter):
-            if record.line > self.header_line and any(map(str.strip, record.cells)):
-                yield record
+        return (record for record in self._records(self.delimiter) if record[0] > self.header_line)
 
-    def check_width(self, record: Record, needed: int) -> None:
+    def check_width(self, line: int, cells: list[str], needed: int) -> None:
         """A row with cells to spare, or without the first `needed`, has slipped: its values are in wrong columns."""
-        line, cells, ending = record
         width = len(self.header)
-        if ending == "open quote":
-            raise self.error(line, f'the quote before {quoted(cells[-1])} is never closed. Add the missing ".')
+        if cells[-1].endswith(UNCLOSED):
+            raise self.error(line, f'the quote before {quoted(cells[-1][:-1])} is never closed. Add the missing ".')
         if len(cells) < needed or (len(cells) > width and any(map(str.strip, cells[width:]))):
             raise self.error(
                 line,
@@ -108,12 +94,12 @@ class Table:
             )
 
     def _records(self, delimiter: str) -> Iterator[Record]:
-        lines = _Lines(self.text)
+        lines = chain((match[0] for match in _LINE.finditer(self.text)), [UNCLOSED])
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         line = 1
         for cells in reader:
-            ending = "open quote" if lines.ran_out else "whole" if lines.last.endswith(("\n", "\r")) else "no newline"
-            yield Record(line, cells, ending)
+            if any(map(str.strip, cells)) and cells != [UNCLOSED]:
+                yield line, cells
             line = reader.line_num + 1
 
     def _find_header(self, expected: set[str]) -> tuple[str, int, list[str]]:
@@ -121,25 +107,9 @@ class Table:
         best_score = (0, 0)
         for delimiter in DELIMITERS:
             with suppress(csv.Error):
-                rows = (record for record in self._records(delimiter) if any(record.cells))
-                for line, cells, _ in islice(rows, MOST_TITLE_ROWS):
-                    titles = [cell.strip() for cell in cells]
+                for line, cells in islice(self._records(delimiter), MOST_TITLE_ROWS):
+                    titles = [cell.removesuffix(UNCLOSED).strip() for cell in cells]
                     score = (len(expected.intersection(map(loosely, titles))), sum(map(bool, titles)))
                     if score > best_score:
                         best, best_score = (delimiter, line, titles), score
         return best
-
-
-class _Lines:
-    """Tells what `csv` does not: whether the file ended inside a row."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self.last = ""
-        self.ran_out = False
-
-    def __iter__(self) -> Iterator[str]:
-        for match in _LINE.finditer(self._text):
-            self.last = match[0]
-            yield self.last
-        self.ran_out = True

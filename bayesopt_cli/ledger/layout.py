@@ -21,9 +21,13 @@ _ORIGINS = {origin.value: origin for origin in Origin}
 _NONE: Mapping[str, float] = MappingProxyType({})
 
 
+def result_columns(problem: Problem) -> list[str]:
+    return [column for name in problem.measures for column in (name, name + SEM)]
+
+
 def float_columns(problem: Problem) -> list[str]:
     ranges = [name for name, p in problem.space.parameters.items() if isinstance(p, Range) and not p.integer]
-    return ranges + [column for name in problem.measures for column in (name, name + SEM)]
+    return ranges + result_columns(problem)
 
 
 def known_columns(problem: Problem) -> list[str]:
@@ -68,9 +72,8 @@ class Layout:
     def line(self, cells: Cells) -> str:
         return join_line([cells.get(column, "") for column in self.columns])
 
-    def encode(self, trial: Trial, old_line: str | None = None) -> str:
+    def encode(self, trial: Trial, old: Mapping[str, str] = {}) -> str:
         """The trial's line, with the extra cells of the one that it replaces."""
-        old = self.cells(old_line) if old_line and self.extras else {}
         cells = {name: escape(value) for name, value in trial.point.items()}
         cells |= {name: old.get(name, "") for name in self.extras}
         cells |= {name: format_number(float(value)) for name, value in trial.metrics.items()}

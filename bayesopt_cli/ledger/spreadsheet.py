@@ -1,37 +1,80 @@
-"""What a spreadsheet does to a cell that nobody touched."""
+"""Which changes to the ledger's cells are a spreadsheet's doing. The backup knows what was written."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
 
-from bayesopt_cli.core.quantities import parse_number
-from bayesopt_cli.ledger.cells import BOOLEANS, BadCell, unescape
-from bayesopt_cli.ledger.csv_file import Table
-from bayesopt_cli.ledger.layout import Cells
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.quantities import parse_number, parse_quantity
+from bayesopt_cli.core.space import Choice
+from bayesopt_cli.ledger.backup import Version
+from bayesopt_cli.ledger.cells import BadCell, Notation, unescape
+from bayesopt_cli.ledger.layout import NOTE, STARTED, Cells, float_columns
 
 FEWEST_DIGITS_SHOWN = 9  # Excel saves a number as its column shows it; LibreOffice keeps 15 digits
 
-_DATE_OR_TIME = re.compile(
-    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(?:[ T]\d.{3,16})?|\d{1,2}[-. ]{1,2}[^\W\d]{3}.{0,5}|[^\W\d]{3}[- ]\d\d"
-    r"|\d{1,9}:\d\d[:.,]\d.{0,7}"
-)
-_READS_AS_DATE = re.compile(r"(?:\d{1,4}|[^\W\d]{3,9})[-/.: ]?\d.{0,20}|\d{1,2}[-/. ][^\W\d]{3,9}")
 _READS_AS_THOUSANDS = re.compile(r"-?\d{1,3}(?:[.,]\d{3})+")
 
 
+class Resave:
+    """A spreadsheet treats like cells alike, and a person changes one. So each cell is judged beside its like."""
+
+    def __init__(self, problem: Problem, rows: Sequence[tuple[Cells, Sequence[Version]]], semicolons: bool) -> None:
+        self._parameters, self._rows, self._semicolons = problem.space.parameters, rows, semicolons
+
+    def explains(self, column: str, saved: str, original: str) -> bool:
+        """Whether opening and saving the file turned `original` into `saved`. Raises BadCell if nobody can tell."""
+        if is_resaved(saved, original):
+            return True
+        choice = self._parameters.get(column)
+        if isinstance(choice, Choice):
+            is_legal = choice.contains(unescape(saved))
+        elif _lost_its_mark(saved, original):
+            return self._loses_marks(column, saved, original)
+        else:
+            is_legal = saved.endswith("Z") if column == STARTED else parse_quantity(saved.replace(",", ".")) is not None
+        if is_legal or column == NOTE:
+            return False
+        stands_for = [old for old, saves in self._saves[column].items() if saves[saved] * 2 > saves.total()]
+        if original.lower() in ("true", "false"):
+            return saved.isalpha() and stands_for == [original]
+        return original in stands_for and (_lost_its_mark(saved, original) or _is_reformatted(saved, original))
+
+    def _loses_marks(self, column: str, saved: str, original: str) -> bool:
+        """Where a point groups thousands, every 0.412 becomes 412, while 0.4123 stays."""
+        lost = kept = 0
+        for saves in self._saves.values():
+            for old in filter(_READS_AS_THOUSANDS.fullmatch, saves):
+                lost += sum(count for new, count in saves[old].items() if _lost_its_mark(new, old))
+                kept += sum(count for new, count in saves[old].items() if is_resaved(new, old))
+        if not kept and lost <= 1 and not self._semicolons:
+            raise BadCell(column, saved, f"a spreadsheet may have made of {original}; write that, or {saved}.0")
+        return lost > kept or not kept
+
+    @cached_property
+    def _saves(self) -> dict[str, dict[str, Counter[str]]]:
+        """By column and by what was written there, what stands there now."""
+        saves: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        for cells, versions in self._rows:
+            for column, original in versions[-1].cells.items() if versions else ():
+                saves[column][original][cells.get(column, "")] += 1
+        return saves
+
+
+def check_marks(problem: Problem, notation: Notation, cells: Cells) -> None:
+    """For a row without a backup. Our floats all have a point, so among points and semicolons 412 may be 0.412."""
+    for column in float_columns(problem) if notation.left_points_as_text else ():
+        if re.fullmatch("-?[1-9][0-9]{0,5}", cell := cells.get(column, "")):
+            raise BadCell(column, cell, f"may be {int(cell) / 1000} less its point; write that, or {cell}.0")
+
+
 def is_resaved(saved: str, original: str) -> bool:
-    """Whether opening and saving the file is enough to turn `original` into `saved`."""
+    """The same text, or the same number to the digits that a spreadsheet shows."""
     saved, original = (unescape(cell).replace("\r\n", "\n").replace("\r", "\n").strip() for cell in (saved, original))
-    if saved == original:
-        return True
-    if original.lower() in BOOLEANS:
-        return BOOLEANS.get(saved.lower()) == BOOLEANS[original.lower()]
-    if _READS_AS_THOUSANDS.fullmatch(original) and _number(saved) == float(re.sub("[.,]", "", original)):
-        return True  # the other country's 0.412 is 412
     was, now = _number(original), _number(saved)
-    if was is None or now is None:
-        return False
-    if was == now:
-        return True
+    if was is None or now is None or was == now:
+        return saved == original or was == now is not None
     if saved.endswith("%") and not original.endswith("%"):
         return now in (round(was * 100, decimals) for decimals in range(14))
     digits = range(2 if "E" in saved else FEWEST_DIGITS_SHOWN - 1, 16)
@@ -39,36 +82,15 @@ def is_resaved(saved: str, original: str) -> bool:
     return now != 0 and (now in shown or abs(now - was) <= 1e-14 * abs(was))
 
 
-def became_a_date(saved: str, original: str) -> bool:
-    """`1/2`, `1:30` and, in Germany, `1.5` can come back as a date or a time."""
-    return bool(_DATE_OR_TIME.fullmatch(saved.strip()) and _READS_AS_DATE.fullmatch(original))
+def _lost_its_mark(saved: str, original: str) -> bool:
+    return bool(_READS_AS_THOUSANDS.fullmatch(original)) and saved == str(int(re.sub("[.,]", "", original)))
 
 
-def became_an_amount(saved: str, original: str) -> bool:
-    """`(5)` can come back as `-5`, and `$5` as `$5.00`."""
-    now, was = (re.sub(r"[^0-9]", "", text).strip("0") for text in (saved, original))
-    return now == was != "" and not re.search(r"[^\W\d]", saved + original)
-
-
-class LostPoints:
-    """Where a comma is the decimal mark, a spreadsheet saves 0.412 as 412 and leaves 0.4123 alone.
-
-    The backup undoes that. Without it, such a cell shows as a whole number far beyond the fractions in its column.
-    """
-
-    def __init__(self, table: Table, places: Mapping[str, int]) -> None:
-        """`places` are the columns of floats."""
-        self._largest: dict[str, float] = {}
-        for _, cells, _ in table.records() if table.delimiter == ";" else ():
-            for name, index in places.items():
-                if index < len(cells) and "." in cells[index] and (number := parse_number(cells[index])):
-                    self._largest[name] = max(self._largest.get(name, 0), abs(number))
-
-    def check(self, cells: Cells) -> None:
-        for name, largest in self._largest.items():
-            cell = cells.get(name, "")
-            if re.fullmatch("-?[0-9]{1,6}", cell) and abs(int(cell)) / 1000 <= 3 * largest < abs(int(cell)):
-                raise BadCell(name, cell, f"may be {int(cell) / 1000} less its point; write that, or {cell}.0")
+def _is_reformatted(saved: str, original: str) -> bool:
+    """As a date, a time or an amount: most of its numbers are still there, unless one has become a month's name."""
+    was, now = (set(re.findall("[1-9][0-9]*", cell)) for cell in (original, saved))
+    words = re.findall(r"[^\W\d]+", re.sub(" [AP]M$", "", saved))
+    return len(was & now) * 2 > len(was) if not words else bool(now) and now < was and len(words[0]) in (3, 4)
 
 
 def _number(text: str) -> float | None:

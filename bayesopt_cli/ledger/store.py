@@ -84,7 +84,7 @@ class Ledger:
         lines = dict(self._lines)
         if layout is not self._layout:
             lines = {trial_id: layout.line(self._layout.cells(line)) for trial_id, line in lines.items()}
-        written = {trial.id: layout.encode(trial, lines.get(trial.id)) for trial in changed}
+        written = {t.id: layout.encode(t, layout.cells(lines[t.id]) if t.id in lines else {}) for t in changed}
         lines |= written
         data = "\n".join([layout.header, *lines.values(), ""]).encode()
         entries = self._unwritten.entries if self._unwritten else []
@@ -139,15 +139,14 @@ class Ledger:
         return True
 
     def _review(self, data: bytes) -> None:
-        from bayesopt_cli.ledger.review import review  # most commands never need it
+        from bayesopt_cli.ledger.review import Review  # most commands never need it
 
         saved = journal = self._backup.read()
         if self.run_lock.held and not saved.versions:  # the backup was deleted under a run, which still knows it all
             known = rows_entry(self._layout.columns, list(self._lines.values()), False)
             journal = Journal([{"config": self._description}, *known] if known else [])
-        layout, lines, repairs, changes = review(
-            self._problem, Table(self.path, data, known_columns(self._problem)), journal
-        )
+        review = Review(self._problem, Table(self.path, data, known_columns(self._problem)), journal)
+        layout, lines, repairs, changes = review.layout, review.lines, review.repairs, list(review.changes())
         self._adopt(layout, lines)
         same_config = saved.configs[-1:] == [self._description]
         latest = {versions[-1].line for versions in saved.versions.values() if same_config} & saved.current

@@ -18,8 +18,6 @@ def not_yet_in(
     With `again`, a row is new even if its like was removed or, for one to queue, has been run since.
     """
     present = Counter(_identities(problem, trials, superseded, again))
-    if not present:
-        return list(rows)
     new = []
     for row in rows:
         identity = _identity(problem, row, row.status == Status.QUEUED)
@@ -50,15 +48,10 @@ def _identities(
 
 
 def _identity(problem: Problem, trial: Trial, queued: bool) -> Hashable:
-    point = tuple(
-        _cut(text) if text and len(text) > DIGITS_THAT_COUNT else text for text in problem.space.key(trial.point)
-    )
-    values = () if queued else [trial.value(name) for name in problem.objectives]
-    return point, tuple(value and _cut(repr(value)) for value in values)
+    values = [] if queued else [None if n is None else format_number(n) for n in map(trial.value, problem.objectives)]
+    return tuple(map(_cut, (*problem.space.key(trial.point), *values)))
 
 
-def _cut(text: str) -> str:
-    number = parse_number(text)
-    if number is None or "." not in text:
-        return text
-    return format_number(float(f"{number:.{DIGITS_THAT_COUNT}g}"))
+def _cut(text: str | None) -> str | None:
+    number = parse_number(text) if text and "." in text and len(text) > DIGITS_THAT_COUNT else None
+    return text if number is None else format_number(float(f"{number:.{DIGITS_THAT_COUNT}g}"))

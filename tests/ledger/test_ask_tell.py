@@ -84,6 +84,15 @@ def test_a_removed_trial_keeps_its_id_and_can_come_back(project, lab):
     assert lab.study().trials()[1].status == Status.OK
 
 
+@pytest.mark.parametrize("value", ["950 ± 12 ms", "950ms+-12", "0,95 s ± 0,012 s"])
+def test_one_grammar_for_tell_add_and_the_ledger(project, lab, value):
+    lab.fill(None, None)
+    lab.edit(2, {"loss": value})
+    project.call("tell", 1, value)
+    project.call("add", "lr=0.01", "layers=2", "activation=relu", f"loss={value}")
+    assert (lab.column("loss"), lab.column("loss.sem")) == (["0.95"] * 3, ["0.012"] * 3)
+
+
 SEVERAL = {"minimize": ["loss", "trial.seconds"], "metrics": {"size": {}}, "constraints": ["size <= 1GB"]}
 
 
@@ -104,7 +113,7 @@ def test_several_metrics_with_units_and_errors(lab):
         ({}, ["1.2k"], "is not a number"),
         ({}, ["los=1"], "Did you mean 'loss'"),
         ({}, ["1", "loss.sem=-1"], "negative"),
-        ({}, ["950ms+-12"], "same unit"),
+        ({}, ["950ms+-12MB"], "is not a number"),
         ({"target": 20}, ["18ms"], "its target needs one"),
         (SEVERAL, ["0.3"], "name each value"),
         (SEVERAL, ["loss=0.3", "trial.seconds=2"], "No value for size"),

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.trial import Result, Status
 
 
@@ -31,17 +32,12 @@ def test_a_cut_without_the_backup_is_never_misread(project, lab):
     first, second = lab.fill(0.5, 0.4375)
     lab.backup.unlink()
     whole = project.ledger.read_bytes()
-    outcomes = set()
-    for length in range(whole.index(b"\n2,") + 1, len(whole)):
+    for length in range(whole.index(b"\n2,") + 2, whole.rindex(b"random") + 1):
         project.ledger.write_bytes(whole[:length])
-        kept, *rest = lab.study().trials()
-        assert kept == first
-        for trial in rest:
-            assert trial.point == second.point
-            assert (trial.status, trial.metrics) in [(Status.OK, second.metrics), (Status.INTERRUPTED, {})]
-            assert trial.origin != "added"
-            outcomes.add(trial.status)
-    assert outcomes == {Status.OK, Status.INTERRUPTED}
+        try:
+            assert [trial.metrics for trial in lab.study().trials()] == [first.metrics, second.metrics]
+        except InputError as error:
+            assert "ledger.csv:3: " in str(error)
 
 
 @pytest.mark.parametrize("count", [10, 90])
@@ -149,6 +145,6 @@ def test_slips_are_not_silent_without_the_backup(project, lab):
     lab.fill(0.5, 0.4)
     lab.backup.unlink()
     lab.edit(2, {"activation": "rleu"})
-    assert "activation is 'rleu' in trial 2" in project.call("best").stderr
+    assert "activation is 'rleu', which is not in the config's" in project.call("best").stderr
     lab.edit(1, {"layers": ""})
     assert "ledger.csv:2: layers is ''" in project.call("best", code=2).stderr

@@ -44,7 +44,7 @@ def test_saving_in_libreoffice_changes_nothing(project, lab, program, tmp_path_f
 def test_a_german_save_is_read_without_the_backup(project, lab):
     project.config(AWKWARD.replace("3.1, ", ""))
     trials = lab.fill(0.412, -0.25, 1234.5, 7, 0.5, 1.125, 2, 3)
-    spellings = {"true": "WAHR", "false": "FALSCH", "3.10": "3,1", "007": "7", "1e3": "1,00E+03", "50%": "50,00 %"}
+    spellings = {"true": "TRUE", "false": "FALSE", "3.10": "3,1", "007": "7", "1e3": "1,00E+03"}
     rows = [
         {name: spellings.get(cell, re.sub(r"^(-?\d+)\.(\d+)$", r"\1,\2", cell)) for name, cell in reversed(row.items())}
         for row in project.rows()
@@ -70,7 +70,6 @@ def test_a_lost_decimal_point_is_not_believed_without_the_backup(project, lab):
         ("0.123456789", "0.12345678901234568", True),
         ("1.23E-05", "0.0000123457", True),
         ("71.50%", "0.715", True),
-        ("WAHR", "true", True),
         ("FALSE", "true", False),
         ("0.12", "0.12345678901234568", False),
         ("0", "0.000000000001", False),
@@ -79,6 +78,39 @@ def test_a_lost_decimal_point_is_not_believed_without_the_backup(project, lab):
 )
 def test_what_counts_as_the_spreadsheets_doing(saved, original, expected):
     assert is_resaved(saved, original) == expected
+
+
+def test_a_boolean_in_another_language_is_known_by_its_like(project, lab):
+    lab.configure(parameters={"x": {"min": 0.0, "max": 1.0}, "bias": {"type": "bool"}})
+    trials = lab.fill(*range(12))
+    rows = [row | {"bias": {"true": "VRAI", "false": "FAUX"}[row["bias"]]} for row in project.rows()]
+    lab.save(rows)
+    assert lab.study().trials() == trials
+    lab.edit(1, {"bias": {"VRAI": "FAUX", "FAUX": "VRAI"}[rows[0]["bias"]]})
+    with pytest.raises(InputError, match=r"ledger.csv:2: bias is '.*', which is not in the config's \[false, true\]"):
+        lab.study().trials()
+
+
+@pytest.mark.parametrize("date", ["01. Mai", "01.05.27", "1-May", "5/1/2027"])
+def test_a_number_that_became_a_date(project, lab, date):
+    trials = lab.fill(1.5, 0.4)
+    lab.edit(1, {"loss": date})
+    assert lab.study().trials() == trials
+
+
+@pytest.mark.parametrize(("typed", "value"), [("412", 412), ("412.0", 412), ("0.412 min", 24.72)])
+@pytest.mark.parametrize("separator", ",;")
+def test_a_lone_correction_stands(project, lab, typed, value, separator):
+    lab.fill(0.412, 0.398)
+    lab.edit(1, {"loss": typed})
+    lab.save(project.rows(), delimiter=separator)
+    assert [trial.metrics["loss"] for trial in lab.study().trials()] == [value, 0.398]
+
+
+def test_a_correction_with_no_like_cell_to_judge_by_is_asked_about(project, lab):
+    lab.fill(0.412, 0.5)
+    lab.edit(1, {"loss": "412"})
+    assert "a spreadsheet may have made of 0.412; write that, or 412.0" in project.call("best", code=2).stderr
 
 
 def test_extra_columns_and_notes_are_kept_and_a_typed_result_counts(project, lab):

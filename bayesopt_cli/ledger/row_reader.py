@@ -1,0 +1,122 @@
+"""Cells as anyone typed or saved them, to a trial: a row of a ledger or of an added file, or a command's words."""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import TypeVar
+
+from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.space import Choice, Parameter, Point
+from bayesopt_cli.core.trial import SECONDS_METRIC, Origin, Result, Status, Trial
+from bayesopt_cli.core.units import mismatch
+from bayesopt_cli.core.values import Reading, Unreadable, read_value
+from bayesopt_cli.ledger.cells import BadCell, Notation, unescape
+from bayesopt_cli.ledger.layout import NOTE, SEED, SEM, STARTED, STATUS, Cells
+
+Value = TypeVar("Value")
+
+
+class RowReader:
+    """Methods raise BadCell."""
+
+    def __init__(self, problem: Problem, notation: Notation) -> None:
+        self._problem, self.notation = problem, notation
+
+    def trial(self, cells: Cells, point: Point) -> Trial:
+        """As an added one, without an id."""
+        status, metrics, sems, seconds, note, *_ = self.result(cells)
+        started, seed = read_cell(cells, STARTED, _time) or "", read_cell(cells, SEED, whole_number)
+        return Trial(0, status, point, metrics, sems, seconds, started, seed, Origin.ADDED, note)
+
+    def status(self, cells: Cells) -> Status:
+        """A result typed into a row that waits for one counts."""
+        status = read_cell(cells, STATUS, one_of(list(Status))) or Status.OK
+        is_answered = all(cells.get(name, "").strip() for name in self._problem.objectives)
+        return Status.OK if is_answered and status in (Status.ASKED, Status.QUEUED) else status
+
+    def point(self, cells: Cells) -> Point:
+        """Our spelling of the values that are given, which may lie outside the space."""
+        parameters = self._problem.space.parameters
+        values = {name: read_cell(cells, name, partial(self._value, p)) for name, p in parameters.items()}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def result(self, cells: Cells) -> Result:
+        """A value that is needed, and not finite, makes a failed trial."""
+        problem, status, note = self._problem, self.status(cells), unescape(cells.get(NOTE, ""))
+        values, sems, units = {}, {}, {}
+        for name in problem.measures:
+            if sem := read_cell(cells, name + SEM, self._size):
+                sems[name] = sem.value
+            if reading := read_cell(cells, name, self._size if name == SECONDS_METRIC else self._reading):
+                values[name] = reading.value
+                if reading.error is not None:
+                    sems[name] = reading.error
+                if reading.unit and name != SECONDS_METRIC:
+                    units[name] = reading.unit
+        if units and (complaint := mismatch(problem, units)):
+            raise InputError(complaint)
+        lacking = [name for name in problem.needed_metrics if math.isnan(values.get(name, 0))]
+        if lacking and status == Status.OK:
+            status, note = Status.FAILED, note or f"{lacking[0]} is not a finite number"
+        values, sems = ({name: n for name, n in numbers.items() if not math.isnan(n)} for numbers in (values, sems))
+        seconds = values.pop(SECONDS_METRIC, None)
+        return Result(status, values, sems, seconds, note)
+
+    def _value(self, parameter: Parameter, cell: str) -> str:
+        if not isinstance(parameter, Choice):
+            return parameter.read(self.notation.plain(cell))
+        value = parameter.read(unescape(cell))
+        if not parameter.contains(value) and parameter.contains(number := parameter.read(cell.replace(",", "."))):
+            return number
+        return value
+
+    def _reading(self, cell: str) -> Reading:
+        try:
+            reading, is_alone = read_value(self.notation.plain(cell))
+        except Unreadable:
+            is_alone = False
+        if not is_alone:
+            raise ValueError("is not a number")
+        return reading
+
+    def _size(self, cell: str) -> Reading:
+        if (reading := self._reading(cell)).value < 0:
+            raise ValueError("cannot be negative")
+        return reading
+
+
+def read_cell(cells: Cells, column: str, read: Callable[[str], Value]) -> Value | None:
+    """None if it is blank. `read` raises ValueError, with the end of a sentence."""
+    try:
+        return read(cells[column]) if cells.get(column, "").strip() else None
+    except ValueError as fault:
+        raise BadCell(column, cells[column], fault) from None
+
+
+def one_of(words: Collection[Value]) -> Callable[[str], Value]:
+    def read(cell: str) -> Value:
+        for word in words:
+            if word == cell.strip().lower():
+                return word
+        raise ValueError(f"is none of {', '.join(map(str, words))}")
+
+    return read
+
+
+def whole_number(cell: str) -> int:
+    if not (match := re.fullmatch(r"([0-9]{1,15})(?:[.,]00?)?|([0-9]{1,3}(?:[.,'\s][0-9]{3}){2,4})", cell.strip())):
+        raise ValueError("is not a whole number")
+    return int(match[1] or re.sub(r"\D", "", match[2]))
+
+
+def _time(cell: str) -> str:
+    from datetime import UTC, datetime
+
+    try:
+        moment = datetime.fromisoformat(cell.strip())
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise ValueError("is not a time such as 2027-01-02T10:00:00Z, or empty") from None
+    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
