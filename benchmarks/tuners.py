@@ -9,13 +9,14 @@ from bayesopt_cli.core import ranking
 from bayesopt_cli.core.space import Choice, Parameter, Range
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.execute.early_stop import bar_from, stopping_step
-from bayesopt_cli.search.propose import Proposer
+from bayesopt_cli.search.planner import Planner
 from benchmarks.problems.problem import Metrics, Problem, Values, as_values
 
 OURS, RANDOM = "bayesopt", "Random"
 GP, TPE, NSGA = "Optuna GP", "Optuna TPE", "Optuna NSGA-II"
 PEERS = (GP, TPE, NSGA)
 
+WITHOUT: list[str] = []  # the tactics that --without has switched off
 STUDY = "benchmark"
 POPULATION = 10  # NSGA-II's default of 50 would spend these budgets on its first, random, generation
 
@@ -45,13 +46,13 @@ class Ours:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.trials: list[Trial] = []
-        self._proposer = Proposer(config)
+        self._planner = Planner(config, WITHOUT)
         self._curves: dict[int, Sequence[float]] = {}
 
     def ask(self) -> tuple[int, Values]:
         number = len(self.trials)
-        proposal = self._proposer.propose(self.trials, number + 1)
-        assert proposal is not None, "no benchmark uses up its space"
+        proposal = self._planner.plan(self.trials, number + 1, budget=None)
+        assert isinstance(proposal, Trial), "no benchmark uses up its space"
         self.trials.append(Trial(number + 1, Status.RUNNING, proposal.point, origin=proposal.origin))
         return number, as_values(self.config.space, proposal.point)
 
@@ -107,7 +108,7 @@ class Optuna:
         self.trials.append(trial)
         values: dict[str, Any] = {}
         for parameter in self.config.space.parents_first:
-            if all(values.get(parent) in wanted for parent, wanted in parameter.when.items()):
+            if parameter.name in self.config.space.active_names(values):
                 values[parameter.name] = _suggest(trial, parameter)
         return trial.number, values
 

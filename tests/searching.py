@@ -73,7 +73,7 @@ def mixed_points(rng, count):
 
 def mixed_process(seed, kernel="matern52"):
     rng = np.random.default_rng(seed)
-    prior = Prior(Kernel(SHAPES[kernel], rng.uniform(0.4, 2, 5), rng.random(5) / 4, 0.3), 3, amplitude=1.4, bowl=1.3)
+    prior = Prior(Kernel(SHAPES[kernel], rng.uniform(0.4, 2, 5), rng.random(5) / 4, 0.3), 3, amplitude=1.4, trend=1.3)
     return GaussianProcess(prior, mixed_points(rng, 15), rng.standard_normal(15), np.full(15, 0.01))
 
 

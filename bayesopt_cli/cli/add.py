@@ -10,7 +10,7 @@ from bayesopt_cli.exchange.added_file import read_queue, read_results
 from bayesopt_cli.exchange.words import read_trial
 from bayesopt_cli.ledger.changes import name_trials
 from bayesopt_cli.show.formats import print_trials
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 @click.command()
@@ -38,7 +38,7 @@ def command(
         rows = [read_trial(config, words, queue)]
     else:
         rows = read_queue(config, path, columns) if queue else read_results(config, path, columns, notify)
-    study = Study(config, notify)
+    study = open_study(config, notify)
     added = study.add(rows, again=path is None)
     known = f" Already in the ledger: {len(rows) - len(added)}." if len(added) < len(rows) else ""
     notify(_what_changed(added, queue) + known)

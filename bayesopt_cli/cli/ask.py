@@ -6,7 +6,7 @@ from bayesopt_cli.core.errors import NothingLeft
 from bayesopt_cli.core.trial import Status
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.show.standing import ENDINGS
-from bayesopt_cli.study import Study, tell_command
+from bayesopt_cli.study import open_study, tell_command
 
 MOST_AT_ONCE = 100_000
 
@@ -30,7 +30,7 @@ def command(config: Config, count: int, pending: bool, output_format: str) -> No
       bayesopt ask search.yaml
       bayesopt ask search.yaml --count 4 --format '{trial.id} {trial.args}'
     """
-    study = Study(config, notify)
+    study = open_study(config, notify)
     trials = [trial for trial in study.trials() if trial.status == Status.ASKED][:count] if pending else []
     if len(trials) < count:
         trials += study.ask(count - len(trials))

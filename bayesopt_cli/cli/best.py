@@ -3,7 +3,7 @@ import click
 from bayesopt_cli.cli.options import format_option, notify, with_config
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.answer import print_best
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 @click.command()
@@ -21,7 +21,7 @@ def command(config: Config, top: int | None, predicted: bool, output_format: str
       bayesopt best search.yaml --predicted
       bayesopt best search.yaml --format '{trial.args}'
     """
-    trials = Study(config, notify).trials()
+    trials = open_study(config, notify).trials()
     if predicted:
         from bayesopt_cli.show.picks_table import print_predicted  # scripts do not pay for it
 

@@ -6,6 +6,7 @@ from bayesopt_cli.cli.options import format_choice, notify, with_config
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import BayesoptError, InputError
 from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.show.formats import print_json
 from bayesopt_cli.show.preview import check_data, check_lines, tryout_lines
 from bayesopt_cli.show.terminal import print_lines, width_of
@@ -43,9 +44,6 @@ def command(config: Config, run: bool, output_format: str) -> None:
 
 
 def _first_trial(config: Config) -> Trial:
-    from bayesopt_cli.search.propose import Proposer  # a mistake in the config is reported without waiting for numpy
-
-    proposal = Proposer(config).propose([], 1)
-    if proposal is None:
-        raise InputError(f"{config.name}: no point meets the constraints. Loosen one, or widen a range.")
-    return start(config, Trial(1, Status.QUEUED, proposal.point), Status.RUNNING)
+    planned = Planner(config).plan([], 1, None)
+    assert isinstance(planned, Trial)
+    return start(config, planned, Status.RUNNING)

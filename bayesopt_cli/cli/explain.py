@@ -7,7 +7,7 @@ from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.explanation_text import explanation_csv, explanation_data, explanation_lines
 from bayesopt_cli.show.formats import print_exactly, print_json
 from bayesopt_cli.show.terminal import print_lines, width_of
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 @click.command()
@@ -24,7 +24,7 @@ def command(config: Config, output_format: str) -> None:
     from bayesopt_cli.insight.analysis import Analysis
     from bayesopt_cli.insight.explanation import explain  # numpy is slow to import
 
-    explanation = explain(Analysis(config, Study(config, notify).trials()))
+    explanation = explain(Analysis(config, open_study(config, notify).trials()))
     if output_format == "json":
         print_json([explanation_data(config, explanation)])
     elif output_format == "csv":

@@ -8,13 +8,11 @@ from typing import Any
 
 import click
 
-from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.core.space import Point
 from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.formats import FORMATS, check_format
 from bayesopt_cli.show.terminal import notify
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import points_tried
 
 __all__ = ["format_choice", "format_option", "notify", "with_config", "with_config_overridden_by", "with_rows"]
 
@@ -37,7 +35,7 @@ def with_config_overridden_by(*keys: str) -> Callable[[Callback], Callback]:
         )
         @functools.wraps(callback)
         def load(config: Path, **options: Any) -> Any:
-            loaded = load_config(config, {key: options.pop(key) for key in ("dir", *keys)}, _points_tried)
+            loaded = load_config(config, {key: options.pop(key) for key in ("dir", *keys)}, points_tried)
             if "output_format" in options:  # a bad template is refused before anything is written
                 check_format(loaded, options["output_format"])
             return callback(config=loaded, **options)
@@ -45,10 +43,6 @@ def with_config_overridden_by(*keys: str) -> Callable[[Callback], Callback]:
         return load
 
     return decorate
-
-
-def _points_tried(config: Config) -> list[Point]:
-    return [trial.point for trial in Study(config, lambda message: None).trials()]  # the command will notify
 
 
 with_config = with_config_overridden_by()

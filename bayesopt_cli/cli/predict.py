@@ -10,8 +10,7 @@ from bayesopt_cli.exchange.words import read_point
 from bayesopt_cli.show.figures import counted
 from bayesopt_cli.show.formats import check_format
 from bayesopt_cli.show.prediction_table import number_names, print_predictions
-from bayesopt_cli.show.space_table import conditions
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 @click.command()
@@ -50,10 +49,7 @@ def command(
 
     from bayesopt_cli.insight.predictions import predict  # numpy is slow to import
 
-    predictions = predict(config, Study(config, notify).trials(), given, samples or 0)
-    if inactive := [name for name in typed if all(name not in prediction.point for prediction in predictions)]:
-        needs = conditions(config.space.parameters[inactive[0]])
-        raise InputError(f"{inactive[0]} is active only when {needs}. Set that too, or leave {inactive[0]} out.")
+    predictions = predict(config, open_study(config, notify).trials(), given, samples or 0, typed)
     if outside := sum(not config.allows(prediction.point) for prediction in predictions):
         notify(f"Outside the config's space, so that a search would never try it: {counted(outside, 'point')}.")
     print_predictions(config, predictions, samples or 0, layout)

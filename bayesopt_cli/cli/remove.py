@@ -4,7 +4,7 @@ from bayesopt_cli.cli.options import format_option, notify, with_config
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.ledger.changes import name_trials
 from bayesopt_cli.show.formats import print_trials
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 @click.command()
@@ -20,7 +20,7 @@ def command(config: Config, ids: tuple[int, ...], output_format: str) -> None:
     Example:
       bayesopt remove search.yaml 3 7
     """
-    removed = Study(config, notify).remove(ids)
+    removed = open_study(config, notify).remove(ids)
     notify(f"Removed {name_trials([trial.id for trial in removed])}.")
     if output_format != "table":
         print_trials(config, removed, output_format)

@@ -4,8 +4,7 @@ import click
 
 from bayesopt_cli.cli.options import notify, with_config
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.core.errors import InputError
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 @click.command()
@@ -27,15 +26,11 @@ def command(config: Config, path: Path | None, watch: bool, browse: bool) -> Non
       bayesopt report search.yaml --open
       bayesopt report search.yaml --watch --to ~/public_html/search.html
     """
-    path = (path or config.dir / "report.html").absolute()
-    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--to: {path} exists and is not an HTML file. Give a name that ends in .html.")
-
     from bayesopt_cli.show.report.writer import ReportWriter  # numpy and jinja2 are slow to import
 
-    writer = ReportWriter(Study(config, notify), path)
+    writer = ReportWriter(config, open_study(config, notify), path)
     writer.refresh(live=watch)
-    click.echo(path)
+    click.echo(writer.path)
     if browse:
         writer.open()
     if watch:

@@ -7,7 +7,7 @@ from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.formats import print_json
 from bayesopt_cli.show.overview import status_data, status_lines
 from bayesopt_cli.show.terminal import print_lines, width_of
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 @click.command()
@@ -21,7 +21,7 @@ def command(config: Config, output_format: str) -> None:
       bayesopt status search.yaml
       bayesopt status search.yaml --format json
     """
-    trials = Study(config, notify).trials()
+    trials = open_study(config, notify).trials()
     if output_format == "json":
         print_json([status_data(config, trials)])
     else:

@@ -7,7 +7,7 @@ from bayesopt_cli.config.config import Config
 from bayesopt_cli.exchange.words import read_result, result_words
 from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.formats import print_trials
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 class TakesNegativeNumbers(click.Command):
@@ -54,7 +54,7 @@ def command(
       bayesopt tell search.yaml 9 --failed 'out of memory'
     """
     result = read_result(config, values, sem, failed and failed.strip())
-    trial = Study(config, notify).tell(trial_id, result, replace)
+    trial = open_study(config, notify).tell(trial_id, result, replace)
     if output_format == "table":  # stdout stays empty, for the loop that calls this between its own lines
         outcome = f"{trial.status} ({trial.note})" if trial.note else trial.status
         notify(f"Trial {trial.id}: {' '.join(result_words(result)) if trial.status == 'ok' else outcome}")

@@ -4,7 +4,7 @@ from bayesopt_cli.cli.options import format_option, notify, with_config
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.show.selection import in_order, with_status
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 
 @click.command()
@@ -20,7 +20,7 @@ def command(config: Config, status: tuple[str, ...], sort: str | None, output_fo
       bayesopt trials search.yaml --sort val_loss
       bayesopt trials search.yaml --status failed,timeout --format '{trial.id} {trial.note}'
     """
-    trials = with_status(Study(config, notify).trials(), status)
+    trials = with_status(open_study(config, notify).trials(), status)
     if sort is not None:
         trials = in_order(config, trials, sort)
     if not trials and output_format == "table":

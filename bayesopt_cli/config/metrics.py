@@ -62,7 +62,8 @@ def _check_columns(columns: list[tuple[str, Node]]) -> None:
             raise node.error(f"the prefix 'trial.' is reserved, so '{name}' needs another name.{hint}")
         if name.lower() in seen:
             other, place = seen[name.lower()]
-            raise node.error(f"'{name}' would share a ledger column with '{other}' on line {place.line}. Rename one.")
+            where = f" on line {place.line}" if place.line else ""
+            raise node.error(f"'{name}' would share a ledger column with '{other}'{where}. Rename one.")
         seen[name.lower()] = (name, node)
 
 

@@ -45,8 +45,7 @@ def _broken(point: Point, given: dict[str, Node], space: Space, constraints: Seq
     if not constraints:
         return None
     guessed = {p.name for p in space.searched if p.default is None and p.name not in given}
-    for parameter in space.parents_first:
-        if not guessed.isdisjoint(parameter.when):
-            guessed.add(parameter.name)
+    is_certain = space.activity(lambda parent, _: parent not in guessed)
+    guessed.update(name for name in is_certain if not is_certain[name])
     numbers = space.numbers(point)
     return next((c for c in constraints if guessed.isdisjoint(c.names) and not c.holds(numbers)), None)

@@ -9,7 +9,7 @@ from bayesopt_cli.core.constraint import Constraint
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.quantities import Quantity
 from bayesopt_cli.core.space import Point, Space
-from bayesopt_cli.core.trial import SECONDS_METRIC
+from bayesopt_cli.core.trial import SECONDS_METRIC, Status, Trial
 
 DEFAULT_TRIALS = 50
 
@@ -78,10 +78,24 @@ class Problem:
         constrained = {name for constraint in self.metric_constraints for name in constraint.names}
         return tuple(dict.fromkeys([*self.objectives, *(name for name in self.measures if name in constrained)]))
 
+    def reported_metrics(self, trial: Trial) -> dict[str, float]:
+        """A trial's metrics, with its time where that is an objective."""
+        is_timed = SECONDS_METRIC in self.objectives and trial.status == Status.OK
+        return {**trial.metrics, **({SECONDS_METRIC: trial.seconds} if is_timed and trial.seconds is not None else {})}
+
     def violated(self, point: Point) -> Iterator[Constraint]:
         """The constraints on parameters that a point breaks."""
         numbers = self.space.numbers(point) if self.parameter_constraints else {}
         return (constraint for constraint in self.parameter_constraints if not constraint.holds(numbers))
+
+    def operands(self, constraint: Constraint, trial: Trial) -> dict[str, float] | None:
+        """What a constraint's names stand for in a trial; None if it lacks one of the metrics."""
+        values = self.space.numbers(trial.point, constraint.names)
+        for name in constraint.names - values.keys():
+            if (value := trial.value(name)) is None:
+                return None
+            values[name] = value
+        return values
 
     def allows(self, point: Point) -> bool:
         """Whether a point lies in the space and meets the constraints on parameters."""

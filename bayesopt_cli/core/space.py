@@ -5,11 +5,11 @@ A value is always its text, spelled one way, so that the command, the ledger and
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bayesopt_cli.core.quantities import format_number, parse_number, parse_quantity
 
@@ -36,6 +36,11 @@ class Parameter(ABC):
     def is_active(self, point: Point) -> bool:
         """Whether its `when` holds. `point` has only active parameters, so walk the space parents first."""
         return all(point.get(parent) in wanted for parent, wanted in self.when.items())
+
+    @property
+    def condition(self) -> str:
+        """Its `when` in words."""
+        return " and ".join(f"{name} is {' or '.join(sorted(values))}" for name, values in self.when.items())
 
     @property
     @abstractmethod
@@ -187,15 +192,22 @@ class Space:
     def conditional(self) -> bool:
         return any(parameter.when for parameter in self.parameters.values())
 
+    def activity(self, has_one_of: Callable[[str, frozenset[str]], Any]) -> dict[str, Any]:
+        """Whether each parameter's `when` holds, given a test of a parent's value: a bool, or an array of them."""
+        active: dict[str, Any] = {}
+        for parameter in self.parents_first:
+            holds = True
+            for parent, wanted in parameter.when.items():
+                holds = holds & active[parent] & has_one_of(parent, wanted)
+            active[parameter.name] = holds
+        return active
+
     def active_names(self, values: Mapping[str, str]) -> list[str]:
         """The parameters whose `when` holds for these values, in the config's order."""
         if not self.conditional:
             return list(self.parameters)
-        active: Point = {}
-        for parameter in self.parents_first:
-            if parameter.is_active(active):
-                active[parameter.name] = values.get(parameter.name, "\0")  # a missing value suits no `when`
-        return [name for name in self.parameters if name in active]
+        active = self.activity(lambda parent, wanted: values.get(parent) in wanted)
+        return [name for name in self.parameters if active[name]]
 
     def complete(self, given: Mapping[str, str]) -> Point:
         """A whole point: a missing value takes its default, else the middle; inactive ones are dropped."""
@@ -211,9 +223,15 @@ class Space:
         active = set(self.active_names(point))
         return tuple(point.get(name) if name in active else None for name in self.parameters)
 
-    def numbers(self, point: Point) -> dict[str, float]:
-        """Every parameter for use in a constraint; NaN where it is inactive."""
-        return {name: p.number(point[name]) if name in point else math.nan for name, p in self.parameters.items()}
+    def data(self, point: Point) -> dict[str, Data]:
+        """The type of a parameter that the config has dropped is no longer known, so it stays text."""
+        known = self.parameters
+        return {name: known[name].data(value) if name in known else value for name, value in point.items()}
+
+    def numbers(self, point: Point, names: Iterable[str] | None = None) -> dict[str, float]:
+        """The parameters, or those among `names`, for use in a constraint; NaN where one is inactive."""
+        wanted = self.parameters if names is None else filter(self.parameters.__contains__, names)
+        return {name: self.parameters[name].number(point[name]) if name in point else math.nan for name in wanted}
 
 
 def _fallback(parameter: Parameter) -> str:

@@ -24,6 +24,7 @@ class Status(StrEnum):
 
 
 PENDING = frozenset({Status.QUEUED, Status.RUNNING, Status.ASKED, Status.INTERRUPTED})
+UNDER_WAY = frozenset({Status.RUNNING, Status.ASKED})
 FAILURES = frozenset({Status.FAILED, Status.TIMEOUT})
 FINISHED = frozenset({Status.OK, Status.STOPPED, *FAILURES})
 

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from bayesopt_cli.core.errors import BayesoptError
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.ranking import awaits_rerun
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Trial
-from bayesopt_cli.insight.belief import Belief, Normal, normal
-from bayesopt_cli.model.arrays import Array
+from bayesopt_cli.insight.belief import Belief, Normal
+from bayesopt_cli.model.arrays import Array, Score
+from bayesopt_cli.search.acquisition import feasibility
 from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.history import History, HistoryReader
-from bayesopt_cli.search.modeller import Modeller, Surrogate
+from bayesopt_cli.search.modeller import Modeller
 from bayesopt_cli.search.region import Region
 
 MODELLED_POINTS = 1000  # more than a proposal can afford, under the same hyperparameters
@@ -77,27 +78,22 @@ class Analysis:
 
     def feasibility(self, x: Array) -> Array:
         """The probability of meeting every constraint on metrics."""
-        probability = np.ones(len(x))
-        for fits in self._constraints:
-            limits = [(fit.warp.apply(np.zeros(1)), *normal(fit.process, x)) for fit in fits]
-            probability *= np.mean([ndtr((limit - mean) / sd) for limit, mean, sd in limits], axis=0)
-        return probability
+        return np.asarray(np.exp(sum((term(x, False)[0] for term in self._constraints), np.zeros(len(x)))))
 
     def rng(self) -> np.random.Generator:
         """The same history always gives the same answer."""
-        return np.random.default_rng([abs(self.problem.seed), self.results])
+        return np.random.default_rng([self.problem.seed, self.results])
 
     def _belief(self, modeller: Modeller, history: History, index: int) -> Belief:
         fits = modeller.objective(history, index, MODELLED_POINTS)
         if not self.problem.model.plain and self.problem.model.signal_variance is None:
             # As wide as Student's t, because the hyperparameters were fitted to these same readings.
-            count, dims = fits[0].process.x.shape
+            count, dims = fits[0].x.shape
             freedom = max(count - dims - SHARED_HYPERPARAMETERS, count / 2, 2)
             fits = [fit.widened(stdtrit(freedom, 0.975) / ndtri(0.975)) for fit in fits]
         contenders = self.history.x[self.leaders(index, MOST_CONTENDERS)]
         return Belief(self.problem.goals[index], fits, self.problem.model.plain, contenders)
 
     @cached_property
-    def _constraints(self) -> list[Surrogate]:
-        indices = range(len(self.problem.metric_constraints))
-        return [fits for index in indices if (fits := self.modeller.constraint(self.history, index))]
+    def _constraints(self) -> list[Score]:
+        return [feasibility(mixture, self.history.x[:0]) for mixture in self.modeller.constraints(self.history)]

@@ -9,10 +9,9 @@ from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.insight.findings import Estimate
 from bayesopt_cli.model.arrays import Array
-from bayesopt_cli.model.gp import GaussianProcess
-from bayesopt_cli.model.warp import Warp
+from bayesopt_cli.model.surrogate import Mixture, Surrogate
+from bayesopt_cli.search.acquisition import incumbents
 from bayesopt_cli.search.improvement import log_expected_improvement
-from bayesopt_cli.search.modeller import Surrogate
 
 Normal = tuple[Array, Array]  # means and standard deviations, on a fit's warped scale
 
@@ -25,7 +24,7 @@ NODES, WEIGHTS = np.polynomial.legendre.leggauss(32)
 class Belief:
     """With `fit: mcmc` there are several fits, and every answer is about their mixture."""
 
-    def __init__(self, goal: Goal, fits: Surrogate, plain: bool, contenders: Array) -> None:
+    def __init__(self, goal: Goal, fits: Mixture, plain: bool, contenders: Array) -> None:
         """`contenders` are the points of the trials that could be the best."""
         self.goal, self.name = goal, goal.name
         self.fits = fits
@@ -34,17 +33,17 @@ class Belief:
 
     def costs(self, x: Array) -> Array:
         """The typical cost at each point. Much cheaper than its quantiles."""
-        return np.asarray(np.median([fit.warp.invert(means(fit.process, x)) for fit in self.fits], axis=0))
+        return np.asarray(np.median([fit.unwarp(means(fit, x)) for fit in self.fits], axis=0))
 
     def normals(self, x: Array) -> list[Normal]:
         """Of the function without noise, for each fit."""
-        return [normal(fit.process, x) for fit in self.fits]
+        return [normal(fit, x) for fit in self.fits]
 
     def roughened(self, normals: Sequence[Normal]) -> list[Normal]:
         """With the fitted noise, which may as well be detail that is too fine for the kernel. Known errors stay out."""
         if self._plain:
             return list(normals)
-        extra = [fit.nugget * fit.process.amplitude for fit in self.fits]
+        extra = [fit.noise_variance for fit in self.fits]
         return [(mean, np.sqrt(sd**2 + variance)) for (mean, sd), variance in zip(normals, extra, strict=True)]
 
     def estimates(self, normals: Sequence[Normal]) -> list[Estimate]:
@@ -52,8 +51,8 @@ class Belief:
         return list(map(Estimate, median, *((better, worse) if self.goal.minimizes else (worse, better))))
 
     def improvement(self, normals: Sequence[Normal]) -> Array:
-        parts = zip(self.fits, normals, self._bars, strict=True)
-        return np.asarray(np.mean([_unwarped_improvement(fit.warp, *each, bar) for fit, each, bar in parts], axis=0))
+        parts = zip(self.fits, normals, self._incumbents, strict=True)
+        return np.asarray(np.mean([_unwarped_improvement(fit, *each, best) for fit, each, best in parts], axis=0))
 
     def draws(self, x: Array, count: int, rng: np.random.Generator) -> Array:
         """Joint draws of the cost without noise, (count, m)."""
@@ -62,38 +61,35 @@ class Belief:
         costs = np.empty((count, len(distinct)))
         for owner in np.unique(owners):
             fit, mine = self.fits[owner], owners == owner
-            costs[mine] = fit.warp.invert(fit.process.sample(distinct, int(mine.sum()), rng))
+            costs[mine] = fit.unwarp(fit.sample(distinct, int(mine.sum()), rng))
         return costs[:, places.ravel()]
 
     @cached_property
-    def _bars(self) -> list[float]:
-        """What EI improves on: the best mean among the contenders, as in the search; without any, the worst result."""
-        if not len(self._contenders):
-            return [fit.process.y.max() for fit in self.fits]
-        return [means(fit.process, self._contenders).min() for fit in self.fits]
+    def _incumbents(self) -> list[float]:
+        return [incumbents(fit, self._contenders).min() for fit in self.fits]
 
     def _quantiles(self, normals: Sequence[Normal]) -> Array:
         """Of the cost, (levels, m). A mixture's lie between those of its parts."""
-        parts = [(fit.warp, mean, sd) for fit, (mean, sd) in zip(self.fits, normals, strict=True)]
-        each = np.array([warp.invert(mean + sd * ndtri(LEVELS)) for warp, mean, sd in parts])
+        parts = [(fit, mean, sd) for fit, (mean, sd) in zip(self.fits, normals, strict=True)]
+        each = np.array([fit.unwarp(mean + sd * ndtri(LEVELS)) for fit, mean, sd in parts])
         if len(parts) == 1:
             return np.asarray(each[0])
-        scale = self.fits[0].warp
-        low, high = scale.apply(each.min(axis=0)), scale.apply(each.max(axis=0))
+        scale = self.fits[0]
+        low, high = scale.warp(each.min(axis=0)), scale.warp(each.max(axis=0))
         for _ in range(BISECTIONS):
             middle = (low + high) / 2
-            costs = scale.invert(middle)
-            short = np.mean([ndtr((warp.apply(costs) - mean) / sd) for warp, mean, sd in parts], axis=0) < LEVELS
+            costs = scale.unwarp(middle)
+            short = np.mean([ndtr((fit.warp(costs) - mean) / sd) for fit, mean, sd in parts], axis=0) < LEVELS
             low, high = np.where(short, middle, low), np.where(short, high, middle)
         return costs
 
 
-def means(process: GaussianProcess, x: Array) -> Array:
-    return np.concatenate([[], *map(process.mean, _chunks(x))])
+def means(surrogate: Surrogate, x: Array) -> Array:
+    return np.concatenate([[], *map(surrogate.mean, _chunks(x))])
 
 
-def normal(process: GaussianProcess, x: Array) -> Normal:
-    mean, sd = np.concatenate([process.predict(chunk)[:2] for chunk in _chunks(x)], axis=1)
+def normal(surrogate: Surrogate, x: Array) -> Normal:
+    mean, sd = np.concatenate([surrogate.predict(chunk)[:2] for chunk in _chunks(x)], axis=1)
     return mean, sd
 
 
@@ -101,13 +97,13 @@ def _chunks(x: Array) -> list[Array]:
     return [x[first : first + CHUNK] for first in range(0, len(x), CHUNK)]
 
 
-def _unwarped_improvement(warp: Warp, mean: Array, sd: Array, best: float) -> Array:
+def _unwarped_improvement(fit: Surrogate, mean: Array, sd: Array, best: float) -> Array:
     """EI on the warped scale, times the rate at which a gain there turns into one of the metric.
 
     The rate is a ratio of two quadratures over the improving tail, so it is exact where the warp is a straight line.
     """
     edge = np.maximum((best - mean) / sd, -30)[:, None]
     gains = sd[:, None] * (edge - ndtri_exp(log_ndtr(edge) + np.log((NODES + 1) / 2)))
-    own_gains = warp.invert(np.array([best])) - warp.invert(best - gains)
+    own_gains = fit.unwarp(np.array([best])) - fit.unwarp(best - gains)
     rate = np.maximum(own_gains @ WEIGHTS, 0) / (gains @ WEIGHTS)
     return np.asarray(np.exp(log_expected_improvement(mean, sd, best)[0]) * rate)

@@ -18,7 +18,7 @@ NOISE_SHARE = 0.02  # of the readings' spread
 def describe(model: Analysis, index: int) -> Description:
     belief, encoding = model.beliefs[index], model.encoding
     shares = dict(zip(encoding.columns, importance(model, model.overview(index)).tolist(), strict=True))
-    lengths = np.median([fit.process.prior.kernel.lengths for fit in belief.fits], axis=0).tolist()
+    lengths = np.median([fit.length_scales for fit in belief.fits], axis=0).tolist()
     scales = {axis.parameter.name: length * axis.span for axis, length in zip(encoding.axes, lengths, strict=True)}
     return Description(
         dict(sorted(shares.items(), key=lambda item: -item[1])),
@@ -44,25 +44,25 @@ def _known_noise(model: Analysis, index: int) -> float:
 
 
 def _signal_variance(belief: Belief) -> float:
-    return float(np.median([fit.process.amplitude / fit.warp.slope(np.zeros(1)) ** 2 for fit in belief.fits]))
+    return float(np.median([fit.signal_variance / fit.warp_slope(np.zeros(1)) ** 2 for fit in belief.fits]))
 
 
 def _fitted_noise(model: Analysis, index: int) -> float:
     """It is constant on the warped scale, so in the metric's units it grows for worse results."""
     best = model.history.values[model.ranking(index)[:1], index]
     fits = model.beliefs[index].fits
-    return float(np.median([math.sqrt(fit.nugget * fit.process.amplitude) / fit.warp.slope(best) for fit in fits]))
+    return float(np.median([math.sqrt(fit.noise_variance) / fit.warp_slope(best) for fit in fits]))
 
 
 def _accuracy(model: Analysis, index: int) -> Accuracy:
     """Of each result that the model holds, predicted from the others."""
     belief = model.beliefs[index]
     rows, places = _modelled_results(model, index)
-    normals = [(mean[places], sd[places]) for mean, sd in (fit.process.leave_one_out() for fit in belief.fits)]
+    normals = [(mean[places], sd[places]) for mean, sd in (fit.leave_one_out() for fit in belief.fits)]
     estimates = belief.estimates(normals)
     observed = belief.goal.value(model.history.values[rows, index])
     median, low, high = np.array(estimates).T
-    actual, predicted = (belief.fits[0].warp.apply(belief.goal.cost(values)) for values in (observed, median))
+    actual, predicted = (belief.fits[0].warp(belief.goal.cost(values)) for values in (observed, median))
     return Accuracy(
         float(1 - np.mean((actual - predicted) ** 2) / (actual.var() or 1.0)),
         float(np.median(abs(observed - median))),
@@ -75,9 +75,9 @@ def _modelled_results(model: Analysis, index: int) -> tuple[Array, Array]:
     """Their rows in the history, and their places in the process, which also holds stand-ins for failures."""
     fit, history = model.beliefs[index].fits[0], model.history
     free: dict[bytes, list[int]] = {}
-    for place, key in enumerate(row_keys(fit.process.x)):
+    for place, key in enumerate(row_keys(fit.x)):
         free.setdefault(key, []).append(place)
-    keys, warped, held = row_keys(history.x), fit.warp.apply(history.values[:, index]), fit.process.y.tolist()
+    keys, warped, held = row_keys(history.x), fit.warp(history.values[:, index]), fit.y.tolist()
     found = {}
     for row in np.flatnonzero(history.ok).tolist():
         twins = free.get(keys[row], [])

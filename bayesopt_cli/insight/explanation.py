@@ -7,7 +7,7 @@ from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.description import describe
 from bayesopt_cli.insight.failing_region import failing_region
 from bayesopt_cli.insight.findings import Advice, AllEqual, AllFailed, Explanation, TooFew
-from bayesopt_cli.search.guided import one_thread
+from bayesopt_cli.model.threads import one_thread
 
 FEWEST_TO_DESCRIBE = 3
 FEWEST_TO_TRUST = 10

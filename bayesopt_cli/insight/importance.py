@@ -20,7 +20,7 @@ def importance(model: Analysis, belief: Belief) -> Array:
     A total effect is the mean squared change of the prediction when that parameter alone is drawn again.
     """
     encoding, rng = model.encoding, model.rng()
-    work_per_point = encoding.dims * (len(belief.fits[0].process.y) + WORK_PER_COLUMN * encoding.dims)
+    work_per_point = encoding.dims * (len(belief.fits[0].y) + WORK_PER_COLUMN * encoding.dims)
     count = int(np.clip(WORK / work_per_point, FEWEST_POINTS, MOST_POINTS))
     points = _with_hidden_values(model, count, rng)
     others = rng.permutation(points)
@@ -58,4 +58,4 @@ def _with_hidden_values(model: Analysis, count: int, rng: np.random.Generator) -
 def _costs(belief: Belief, x: Array) -> Array:
     """Each fit predicts its own share of the points, so that a mixture takes no longer."""
     shares = np.array_split(x, len(belief.fits))
-    return np.concatenate([fit.warp.invert(means(fit.process, s)) for fit, s in zip(belief.fits, shares, strict=True)])
+    return np.concatenate([fit.unwarp(means(fit, s)) for fit, s in zip(belief.fits, shares, strict=True)])

@@ -8,7 +8,7 @@ from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.findings import Explanation, Landscape, Slice, Surface
 from bayesopt_cli.insight.sweeps import anchor, positions_along, sweep
 from bayesopt_cli.model.arrays import Array
-from bayesopt_cli.search.guided import one_thread
+from bayesopt_cli.model.threads import one_thread
 
 MOST_SLICES = 100  # over all objectives
 SLICE_POINTS = 97

@@ -10,8 +10,7 @@ from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.description import is_noisy
 from bayesopt_cli.insight.findings import Pick
-from bayesopt_cli.search.guided import one_thread
-from bayesopt_cli.search.improvement import undominated
+from bayesopt_cli.model.threads import one_thread
 
 
 def predicted_best(problem: Problem, trials: Sequence[Trial], top: int | None = None) -> list[Pick]:
@@ -32,15 +31,8 @@ def both_picks(problem: Problem, trials: Sequence[Trial]) -> list[Pick]:
 def _rated_best(model: Analysis, candidates: Sequence[Trial], top: int | None) -> list[Trial]:
     x = model.encoding.encode([trial.point for trial in candidates])
     costs = np.column_stack([belief.costs(x) for belief in model.beliefs])
-    if costs.shape[1] == 1:
-        return [candidates[row] for row in np.argsort(costs[:, 0], kind="stable")[: top or 1]]
-    rows: list[int] = []
-    left = np.arange(len(x))
-    while len(left) and len(rows) < (top or 1):
-        layer = left[undominated(costs[left])]
-        rows += layer[np.argsort(costs[layer, 0], kind="stable")].tolist()
-        left = np.setdiff1d(left, layer)
-    return [candidates[row] for row in rows[:top]]
+    layered = ranking.by_layer(list(map(tuple, costs.tolist())))
+    return [candidates[row] for layer, row in layered if top or layer == 0][:top]
 
 
 def _picks(model: Analysis, trials: Sequence[Trial]) -> list[Pick]:

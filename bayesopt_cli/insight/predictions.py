@@ -1,6 +1,6 @@
 """Predictions at given points."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,15 +10,17 @@ from bayesopt_cli.core.space import Point
 from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.findings import Prediction
-from bayesopt_cli.search.guided import one_thread
+from bayesopt_cli.model.threads import one_thread
 
 MOST_JOINT_POINTS = 4000  # their covariance is a square matrix
 MOST_SAMPLED_VALUES = 10_000_000
 FARTHEST = 1e6  # lengths of its axis; NaN is farther
 
 
-def predict(problem: Problem, trials: Sequence[Trial], given: Sequence[Point], samples: int = 0) -> list[Prediction]:
-    """What `given` leaves out is as in the best trial that has it."""
+def predict(
+    problem: Problem, trials: Sequence[Trial], given: Sequence[Point], samples: int = 0, needed: Iterable[str] = ()
+) -> list[Prediction]:
+    """What `given` leaves out is as in the best trial that has it. Each of `needed` must be active somewhere."""
     if samples and (len(given) > MOST_JOINT_POINTS or samples * len(given) > MOST_SAMPLED_VALUES):
         raise InputError(
             f"--samples takes at most {MOST_JOINT_POINTS:,} points, and {MOST_SAMPLED_VALUES:,} values in all. "
@@ -29,6 +31,9 @@ def predict(problem: Problem, trials: Sequence[Trial], given: Sequence[Point], s
     for row in model.ranking(0)[::-1]:
         rest |= model.trials[row].point
     points = [problem.space.complete(rest | point) for point in given]
+    if name := next((name for name in needed if all(name not in point for point in points)), None):
+        needs = problem.space.parameters[name].condition
+        raise InputError(f"{name} is active only when {needs}. Set that too, or leave {name} out.")
     x = model.encoding.encode(points)
     for row, column in np.argwhere(~(abs(x) < FARTHEST)):
         name = model.encoding.axes[column].parameter.name

@@ -1,6 +1,5 @@
 """Files that are whole at every instant, and locks that die with their process."""
 
-import fcntl
 import os
 import stat
 from collections.abc import Iterator
@@ -68,70 +67,3 @@ def _sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-class Lock:
-    """A POSIX record lock: it works over NFS, no child inherits it, and it ends with its process.
-
-    It also ends when its process closes any descriptor of the file, so a process has one Lock for each file.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._descriptor: int | None = None
-
-    @property
-    def held(self) -> bool:
-        return self._descriptor is not None
-
-    def acquire(self, wait: bool) -> bool:
-        """Take the lock, or take it again if its file was deleted. False if someone else has it."""
-        while not self._is_current():
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
-            try:
-                fcntl.lockf(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BaseException as error:
-                os.close(descriptor)
-                if isinstance(error, BlockingIOError | PermissionError):
-                    return False
-                raise
-            self.release()
-            self._descriptor = descriptor
-        return True
-
-    def release(self) -> None:
-        descriptor, self._descriptor = self._descriptor, None
-        if descriptor is not None:
-            os.close(descriptor)
-
-    def is_taken(self) -> bool:
-        """Whether anyone holds it. Asking disturbs nobody."""
-        if self.held:
-            return True
-        try:
-            with self._path.open("rb") as file:
-                os.lockf(file.fileno(), os.F_TEST, 0)
-        except FileNotFoundError:
-            return False
-        except OSError:
-            return True
-        return False
-
-    @contextmanager
-    def shared(self) -> Iterator[None]:
-        """Wait for the holder and keep the next one out, without creating or changing anything."""
-        try:
-            file = self._path.open("rb")
-        except OSError:
-            yield
-            return
-        with file:
-            fcntl.lockf(file, fcntl.LOCK_SH)
-            yield
-
-    def _is_current(self) -> bool:
-        try:
-            return self._descriptor is not None and os.path.samestat(os.fstat(self._descriptor), self._path.stat())
-        except FileNotFoundError:
-            return False

@@ -15,6 +15,7 @@ from bayesopt_cli.ledger.backup import Backup, Entry, Journal, rows_entry
 from bayesopt_cli.ledger.changes import describe, name_trials
 from bayesopt_cli.ledger.csv_file import Table, own_lines
 from bayesopt_cli.ledger.layout import STATUS, Layout, known_columns
+from bayesopt_cli.ledger.locks import Claims, Lock
 
 
 class Unwritten(NamedTuple):
@@ -30,10 +31,10 @@ class Ledger:
 
     def __init__(self, problem: Problem, folder: Path, notify: Callable[[str], None]) -> None:
         self.path = folder / "ledger.csv"
-        self.run_lock = files.Lock(folder / ".run.lock")
+        self.claims = Claims(folder)
         self.trials: dict[int, Trial] = {}  # in order of id
         self._problem, self._notify = problem, notify
-        self._write_lock = files.Lock(folder / ".write.lock")
+        self._write_lock = Lock(folder / ".write.lock")
         self._backup = Backup(folder / "backup.jsonl")
         self._description = describe(problem)
         self._checksum = zlib.crc32(json.dumps(self._description).encode())
@@ -41,6 +42,9 @@ class Ledger:
         self._lines: dict[int, str] = {}
         self._stamps: tuple[files.Stamp, files.Stamp] | None = None
         self._unwritten: Unwritten | None = None
+
+    def __str__(self) -> str:
+        return str(self.path)
 
     def refresh(self) -> None:
         """Read the file again if it has changed."""
@@ -58,22 +62,13 @@ class Ledger:
         """Keeps other writers out, and brings the rows up to date."""
         try:
             with self._explaining("write"):
-                if self.run_lock.held:
-                    self.claim()  # the folder may have been deleted
+                if self.claims.in_run:
+                    self.claims.claim_run()  # the folder may have been deleted
                 self._write_lock.acquire(wait=True)
             self.refresh()
             yield
         finally:
             self._write_lock.release()
-
-    def claim(self) -> None:
-        """Take the folder for a run."""
-        with self._explaining("write"):
-            if not self.run_lock.acquire(wait=False):
-                raise BayesoptError(
-                    f"Another `bayesopt run` is active in {self.path.parent}. Wait for it or stop it;"
-                    " for more trials at once, raise `workers`."
-                )
 
     def save(self, changed: Sequence[Trial]) -> None:
         """Put these trials on disk, all or none, along with any repairs. Call it inside `writing`."""
@@ -142,7 +137,7 @@ class Ledger:
         from bayesopt_cli.ledger.review import Review  # most commands never need it
 
         saved = journal = self._backup.read()
-        if self.run_lock.held and not saved.versions:  # the backup was deleted under a run, which still knows it all
+        if self.claims.in_run and not saved.versions:  # the backup was deleted under a run, which still knows it all
             known = rows_entry(self._layout.columns, list(self._lines.values()), False)
             journal = Journal([{"config": self._description}, *known] if known else [])
         review = Review(self._problem, Table(self.path, data, known_columns(self._problem)), journal)

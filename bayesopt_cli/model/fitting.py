@@ -5,46 +5,60 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.optimize import fmin_l_bfgs_b
 
-from bayesopt_cli.model.arrays import Array
-from bayesopt_cli.model.hyperparameters import LIMIT, Fit, Posterior
+from bayesopt_cli.model.arrays import Array, Observations
+from bayesopt_cli.model.hyperparameters import LIMIT, Posterior, Recipe
+from bayesopt_cli.model.surrogate import Mixture
 
 EVALUATIONS = 40
 TOLERANCE = 1e-3  # relative, on the log density
 RESTARTS = 1
 RESTART_FROM = 60  # readings; with fewer, the prior keeps the posterior to one mode
 OUTLIER_ROUNDS = 2
+PERTURBATION = 0.5  # of each prior's standard deviation
 DRAWS = 8
 MOVES_PER_DRAW = 10
 
 
-def fit_hyperparameters(posterior: Posterior, sample: bool, rng: np.random.Generator) -> list[Array]:
-    """The mode, or with `sample` several draws."""
-    mode = np.zeros(posterior.size)
-    if not posterior.informative:
-        return [mode]
-    restarts = RESTARTS if len(posterior.data.y) > RESTART_FROM else 0
-    mode = most_probable(posterior, [mode, *rng.standard_normal((restarts, posterior.size))])
-    for _ in range(OUTLIER_ROUNDS):
-        if (doubting := posterior.doubting(posterior.fit(mode))) is None:
-            break
-        posterior, mode = doubting, most_probable(doubting, [mode])
-    return posterior_draws(posterior, mode, rng) if sample else [mode]
+class ProcessLearner:
+    """The `Learner` of Gaussian processes. It keeps the last hyperparameters, under the basis that they came from."""
+
+    def __init__(self, recipe: Recipe, sample: bool) -> None:
+        """With `sample`, several draws stand in for the mode."""
+        self._recipe, self._sample = recipe, sample
+        self._kept: tuple[object, list[Array]] = None, []
+
+    def fit(self, data: Observations, basis: Observations, seed: list[int], perturb: list[int] | None) -> Mixture:
+        posterior = Posterior(self._recipe, data)
+        if self._kept[0] != (key := (seed, [array.tobytes() for array in basis])):
+            fitted = posterior if len(basis.y) == len(data.y) else Posterior(self._recipe, basis)
+            self._kept = key, self._hyperparameters(fitted, np.random.default_rng(seed))
+        shift = PERTURBATION * np.random.default_rng(perturb).standard_normal(posterior.size) if perturb else 0
+        return [posterior.fit(theta) for posterior, theta in (_robust(posterior, t + shift) for t in self._kept[1])]
+
+    def _hyperparameters(self, posterior: Posterior, rng: np.random.Generator) -> list[Array]:
+        mode = np.zeros(posterior.size)
+        if not posterior.informative:
+            return [mode]
+        restarts = RESTARTS if len(posterior.data.y) > RESTART_FROM else 0
+        mode = most_probable(posterior, [mode, *rng.standard_normal((restarts, posterior.size))])
+        posterior, mode = _robust(posterior, mode, refit=True)
+        return posterior_draws(posterior, mode, rng) if self._sample else [mode]
 
 
-def robust_fit(posterior: Posterior, theta: Array) -> Fit:
-    fit = posterior.fit(theta)
+def _robust(posterior: Posterior, theta: Array, refit: bool = False) -> tuple[Posterior, Array]:
+    """The posterior that has given its outliers extra noise; with `refit`, the hyperparameters follow."""
     for _ in range(OUTLIER_ROUNDS):
-        if (doubting := posterior.doubting(fit)) is None:
+        if (robust := posterior.with_outliers(posterior.fit(theta))) is None:
             break
-        posterior, fit = doubting, doubting.fit(theta)
-    return fit
+        posterior, theta = robust, most_probable(robust, [theta]) if refit else theta
+    return posterior, theta
 
 
 def most_probable(posterior: Posterior, starts: Iterable[Array]) -> Array:
     """The highest mode that L-BFGS finds from any of the starts."""
 
     def loss(theta: Array) -> tuple[float, Array]:
-        value, gradient = posterior.log_density(np.clip(theta, -LIMIT, LIMIT), with_gradient=True)
+        value, gradient = posterior.log_density(np.minimum(np.maximum(theta, -LIMIT), LIMIT), with_gradient=True)
         return -value, -gradient * (abs(theta) < LIMIT)
 
     runs = [fmin_l_bfgs_b(loss, start, maxfun=EVALUATIONS, factr=TOLERANCE / 2.2e-16, pgtol=0.05) for start in starts]

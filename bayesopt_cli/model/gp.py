@@ -1,14 +1,15 @@
 """Exact Gaussian process regression: Rasmussen and Williams (2006), algorithm 2.1."""
 
 import copy
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.model.kernels import Covariance, Inputs, Kernel
+from bayesopt_cli.model.surrogate import Prediction
+from bayesopt_cli.model.warp import Warp
 
 LEAST_VARIANCE = 1e-14  # of the amplitude
 
@@ -31,8 +32,8 @@ def whitener(covariance: Array, noise: Array | float) -> Array:
     return np.asarray(dtrtri(cholesky(covariance), lower=True, overwrite_c=True)[0])
 
 
-def bowl_shape(positions: Array) -> Array:
-    """0 on average over the box, lowest in its centre."""
+def trend_shape(positions: Array) -> Array:
+    """The prior mean's quadratic trend: 0 on average over the box, lowest in its centre."""
     if not positions.shape[1]:
         return np.zeros(len(positions))
     centred = positions - 0.5
@@ -43,32 +44,25 @@ class Prior(NamedTuple):
     kernel: Kernel
     ordered: int  # how many columns are not labels
     amplitude: float | None = 1.0  # the kernel's factor; None for the most likely one
-    bowl: float = 0.0  # the mean is bowl * bowl_shape
-
-
-class Prediction(NamedTuple):
-    mean: Array  # (m,)
-    sd: Array  # (m,), of the function without noise
-    gradient: Callable[[Array, Array], Array]  # from a score's slopes by mean and sd to its gradient by x
+    trend: float = 0.0  # the mean is trend * trend_shape
 
 
 class GaussianProcess:
     """Immutable, and factorized once. `noise` (n,) holds variances as shares of the amplitude."""
 
     def __init__(self, prior: Prior, x: Array, y: Array, noise: Array) -> None:
+        self._factorize(prior, x, y, noise)
+
+    def _factorize(self, prior: Prior, x: Array, y: Array, noise: Array) -> None:
         self.x, self.y, self.noise = x, y, noise
         self._covariance = Covariance(prior.kernel, Inputs(x, prior.ordered))
         self._whiten = whitener(self._covariance.among_inputs()[0], noise)
-        self._white = self._whiten @ (y - prior.bowl * bowl_shape(x[:, : prior.ordered]))
-        self._alpha = self._white @ self._whiten
+        white = self._whiten @ (y - prior.trend * trend_shape(x[:, : prior.ordered]))
+        self._alpha = white @ self._whiten
         self._variance = prior.kernel.variance
-        self.amplitude = prior.amplitude or float(self._white @ self._white) / len(y) or 1.0
-        self.prior = prior._replace(amplitude=self.amplitude)
-
-    @property
-    def log_likelihood(self) -> float:
-        misfit = self._white @ self._white / self.amplitude + len(self.y) * np.log(2 * np.pi * self.amplitude)
-        return float(np.log(self._whiten.diagonal()).sum() - 0.5 * misfit)
+        self.signal_variance = prior.amplitude or float(white @ white) / len(y) or 1.0
+        self.length_scales = prior.kernel.lengths
+        self.prior = prior
 
     def mean(self, x: Array) -> Array:
         return self._mean(x, self._covariance.to(x)[0])
@@ -76,41 +70,64 @@ class GaussianProcess:
     def predict(self, x: Array, with_gradient: bool = False) -> Prediction:
         cross, cross_gradient = self._covariance.to(x, with_gradient)
         white = cross @ self._whiten.T
-        sd = np.sqrt(self.amplitude * np.maximum(self._variance - np.einsum("ij,ij->i", white, white), LEAST_VARIANCE))
+        sd = np.sqrt(
+            self.signal_variance * np.maximum(self._variance - np.einsum("ij,ij->i", white, white), LEAST_VARIANCE)
+        )
 
         def gradient(by_mean: Array, by_sd: Array) -> Array:
-            weights = (white * (by_sd * -self.amplitude / sd)[:, None]) @ self._whiten
+            weights = (white * (by_sd * -self.signal_variance / sd)[:, None]) @ self._whiten
             weights += by_mean[:, None] * self._alpha
             ordered = self.prior.ordered
-            by_bowl = by_mean * (8 * self.prior.bowl / max(ordered, 1))
-            return np.asarray(cross_gradient(weights) + by_bowl[:, None] * (x[:, :ordered] - 0.5))
+            by_trend = by_mean * (8 * self.prior.trend / max(ordered, 1))
+            return np.asarray(cross_gradient(weights) + by_trend[:, None] * (x[:, :ordered] - 0.5))
 
         return Prediction(self._mean(x, cross), sd, gradient)
 
     def sample(self, x: Array, count: int, rng: np.random.Generator) -> Array:
-        """Joint draws of the function, (count, m)."""
         cross = self._covariance.to(x)[0]
         white = cross @ self._whiten.T
         among = Covariance(self.prior.kernel, Inputs(x, self.prior.ordered)).among_inputs()[0] - white @ white.T
         deviations = rng.standard_normal((count, len(x))) @ cholesky(among).T
-        return np.asarray(self._mean(x, cross) + np.sqrt(self.amplitude) * deviations)
+        return np.asarray(self._mean(x, cross) + np.sqrt(self.signal_variance) * deviations)
 
     def leave_one_out(self) -> tuple[Array, Array]:
-        """The mean and sd of each observation given the others, noise included: equation 5.12."""
+        """Equation 5.12."""
         precision = np.einsum("ij,ij->j", self._whiten, self._whiten)
-        return self.y - self._alpha / precision, np.sqrt(self.amplitude / precision)
+        return self.y - self._alpha / precision, np.sqrt(self.signal_variance / precision)
 
-    def condition(self, x: Array, y: Array, noise: Array) -> "GaussianProcess":
-        """This process after more observations."""
-        pairs = ((self.x, x), (self.y, y), (self.noise, noise))
-        return GaussianProcess(self.prior, *map(np.concatenate, pairs))
+    def believing(self, pending: Array) -> Self:
+        if not len(pending):
+            return self
+        pairs = ((self.x, pending), (self.y, self.mean(pending)), (self.noise, np.full(len(pending), 1e-8)))
+        believer = copy.copy(self)
+        believer._factorize(self.prior._replace(amplitude=self.signal_variance), *map(np.concatenate, pairs))
+        return believer
 
-    def widened(self, factor: float) -> "GaussianProcess":
-        """The same means, with every standard deviation times `factor`. The factorization does not depend on it."""
+    def widened(self, factor: float) -> Self:
         wider = copy.copy(self)
-        wider.amplitude = self.amplitude * factor**2
-        wider.prior = self.prior._replace(amplitude=wider.amplitude)
+        wider.signal_variance *= factor**2  # the factorization does not depend on it
         return wider
 
     def _mean(self, x: Array, cross: Array) -> Array:
-        return np.asarray(cross @ self._alpha + self.prior.bowl * bowl_shape(x[:, : self.prior.ordered]))
+        return np.asarray(cross @ self._alpha + self.prior.trend * trend_shape(x[:, : self.prior.ordered]))
+
+
+class WarpedProcess(GaussianProcess):
+    """A process over warped values, which is the `Surrogate` that the search uses."""
+
+    def __init__(self, prior: Prior, x: Array, values: Array, noise: Array, warp: Warp, nugget: float) -> None:
+        super().__init__(prior, x, warp.apply(values), noise)
+        self._warp, self._nugget = warp, nugget
+
+    @property
+    def noise_variance(self) -> float:
+        return self._nugget * self.signal_variance
+
+    def warp(self, values: Array) -> Array:
+        return self._warp.apply(values)
+
+    def unwarp(self, warped: Array) -> Array:
+        return self._warp.invert(warped)
+
+    def warp_slope(self, values: Array) -> Array:
+        return self._warp.slope(values)

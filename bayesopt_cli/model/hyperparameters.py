@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesopt_cli.model.arrays import Array, Observations
-from bayesopt_cli.model.gp import GaussianProcess, Prior, bowl_shape, whitener
+from bayesopt_cli.model.gp import Prior, WarpedProcess, trend_shape, whitener
 from bayesopt_cli.model.kernels import Covariance, Inputs, Kernel, Shape
 from bayesopt_cli.model.warp import Warp, standardizing, typical_gap, zero_mean
 
@@ -30,16 +30,16 @@ SHARED_LENGTH_SD = 0.5
 OWN_LENGTH_SD = 0.8  # in 6 dimensions; it grows, because among many parameters few tend to matter
 ADDITIVE = LogNormal(0.0, 1.5)  # these two as shares of the amplitude
 NOISE = LogNormal(-6.0, 2.5)
-KNEE = LogNormal(-0.6, 1.5)  # as a share of the typical gap
-GENTLE_KNEE = LogNormal(1.0, 0.5)  # for a trade-off, all of whose range matters
+OFFSET = LogNormal(-0.6, 1.5)  # as a share of the typical gap
+LARGE_OFFSET = LogNormal(1.0, 0.5)  # for a trade-off, all of whose range matters
 AMPLITUDE = LogNormal(0.0, 2.0)
 CONSTANT = 0.3
-BOWL, BOWL_SD = 0.7, 1.0
+TREND, TREND_SD = 0.7, 1.0
 OUTLIER = 2.6  # standard deviations worse than the other readings predict
 LEAST_NOISE = 1e-10
 LIMIT = 5.0  # on each entry of θ
 
-_SHARED, _ADDITIVE, _NOISE, _KNEE, _AMPLITUDE, _BOWL, _OWN = range(7)
+_SHARED, _ADDITIVE, _NOISE, _OFFSET, _AMPLITUDE, _TREND, _OWN = range(7)
 
 
 class Recipe(NamedTuple):
@@ -52,8 +52,8 @@ class Recipe(NamedTuple):
     signal_variance: float | None = None  # in the metric's own units
     noise_variance: float | None = None
     plain: bool = False
-    knee: LogNormal | None = KNEE  # None: no warp
-    bowl: float = BOWL
+    offset: LogNormal | None = OFFSET  # None: no warp
+    trend: float = TREND
 
 
 def typical_log_lengths(ordered: int, is_parent: Array, active_dims: float) -> Array:
@@ -62,21 +62,10 @@ def typical_log_lengths(ordered: int, is_parent: Array, active_dims: float) -> A
     return np.asarray(by_kind + PARENT_LENGTH * is_parent + 0.5 * math.log(max(active_dims, 1) / 6))
 
 
-class Fit(NamedTuple):
-    """A process over warped values."""
-
-    process: GaussianProcess
-    warp: Warp
-    nugget: float  # the noise of a reading that has no error of its own, as a share of the amplitude
-
-    def widened(self, factor: float) -> "Fit":
-        return self._replace(process=self.process.widened(factor))
-
-
-class _Settings(NamedTuple):
+class _Unpacked(NamedTuple):
     kernel: Kernel
     warp: Warp
-    bowl: float
+    trend: float
     amplitude: float | None  # None: the most likely one, which has a closed form
     nugget: float  # fitted noise, as a share of the amplitude
     known_noise: Array | float  # the same for the noise that came with the readings
@@ -89,11 +78,12 @@ class Posterior:
         self.size = _OWN + dims
         self._inputs = Inputs(data.x, recipe.ordered)
         self._gap = typical_gap(data.y)
-        self._bowl_shape = bowl_shape(data.x[:, : 0 if recipe.plain else recipe.ordered])
-        self._doubt = np.zeros(len(data.y))  # the extra noise of outliers
+        self._fits: dict[bytes, WarpedProcess] = {}  # a proposal needs the one at the mode several times
+        self._trend_shape = trend_shape(data.x[:, : 0 if recipe.plain else recipe.ordered])
+        self._outlier_noise = np.zeros(len(data.y))
         self._known_sd = np.hypot(data.sem, math.sqrt(recipe.noise_variance or 0))
         self._has_known_noise = bool(self._known_sd.any())
-        self._knee = recipe.knee if recipe.signal_variance is None and self._gap > 0 else None
+        self._offset = recipe.offset if recipe.signal_variance is None and self._gap > 0 else None
         self._own_sd = OWN_LENGTH_SD * max(dims / 6, 1) ** 0.2
         self._free_lengths = np.isnan(recipe.lengths)
         self._log_lengths = np.where(self._free_lengths, recipe.typical_log_lengths, np.log(recipe.lengths))
@@ -102,38 +92,40 @@ class Posterior:
     def informative(self) -> bool:
         return self._gap > 0
 
-    def fit(self, theta: Array) -> Fit:
-        kernel, warp, bowl, amplitude, nugget, known_noise = self._unpack(theta)
-        noise = self._doubt + nugget + known_noise
-        prior = Prior(kernel, self.recipe.ordered, amplitude, bowl)
-        return Fit(GaussianProcess(prior, self.data.x, warp.apply(self.data.y), noise), warp, nugget)
+    def fit(self, theta: Array) -> WarpedProcess:
+        if (key := theta.tobytes()) not in self._fits:
+            kernel, warp, trend, amplitude, nugget, known_noise = self._unpack(theta)
+            prior = Prior(kernel, self.recipe.ordered, amplitude, trend)
+            noise = self._outlier_noise + nugget + known_noise
+            self._fits[key] = WarpedProcess(prior, self.data.x, self.data.y, noise, warp, nugget)
+        return self._fits[key]
 
-    def doubting(self, fit: Fit) -> "Posterior | None":
+    def with_outliers(self, fit: WarpedProcess) -> "Posterior | None":
         """The posterior in which readings far worse than the others predict get the noise that explains them best.
 
-        A busy machine or an unlucky seed spoils a trial, and seldom improves one. None if there are none to doubt.
+        A busy machine or an unlucky seed spoils a trial, and seldom improves one. None if `fit` shows no change.
         """
         if self.recipe.plain or self.recipe.noise_variance is not None or len(self.data.y) < 8:
             return None
-        mean, sd = fit.process.leave_one_out()
-        surprise = np.maximum(fit.process.y - mean, 0) ** 2 / fit.process.amplitude
-        expected = sd**2 / fit.process.amplitude - self._doubt
-        doubt = np.where(surprise > OUTLIER**2 * expected, surprise - expected, 0)
-        if np.array_equal(doubt > 0, self._doubt > 0):
+        mean, sd = fit.leave_one_out()
+        surprise = np.maximum(fit.y - mean, 0) ** 2 / fit.signal_variance
+        expected = sd**2 / fit.signal_variance - self._outlier_noise
+        extra = np.where(surprise > OUTLIER**2 * expected, surprise - expected, 0)
+        if np.array_equal(extra > 0, self._outlier_noise > 0):
             return None
-        doubting = copy.copy(self)
-        doubting._doubt = doubt
-        return doubting
+        robust = copy.copy(self)
+        robust._outlier_noise, robust._fits = extra, {}
+        return robust
 
     def log_density(self, theta: Array, with_gradient: bool = False) -> tuple[float, Array]:
         """Up to a constant. The likelihood is that of the readings themselves, so it includes the warp's Jacobian."""
-        kernel, warp, bowl, fixed_amplitude, nugget, known_noise = self._unpack(theta)
+        kernel, warp, trend, fixed_amplitude, nugget, known_noise = self._unpack(theta)
         y, count = self.data.y, len(self.data.y)
         covariance = Covariance(kernel, self._inputs)
         matrix, slope = covariance.among_inputs(with_gradient)
-        whiten = whitener(matrix, self._doubt + (nugget + known_noise))
+        whiten = whitener(matrix, self._outlier_noise + (nugget + known_noise))
         z, stretch = warp.apply(y), warp.slope(y)
-        white = whiten @ (z - bowl * self._bowl_shape)
+        white = whiten @ (z - trend * self._trend_shape)
         misfit = float(white @ white)
         amplitude = fixed_amplitude or misfit / count
         value = np.log(whiten.diagonal() * stretch * (self._gap or warp.scale)).sum()
@@ -157,24 +149,24 @@ class Posterior:
         gradient[_SHARED] += 0.5 * SHARED_LENGTH_SD * by_length.sum()
         gradient[_ADDITIVE] += 0.5 * ADDITIVE.sd * by_total
         gradient[_NOISE] += NOISE.sd * max(nugget - LEAST_NOISE, 0) * by_noise.sum()
-        gradient[_BOWL] += BOWL_SD * (alpha @ self._bowl_shape) / amplitude
+        gradient[_TREND] += TREND_SD * (alpha @ self._trend_shape) / amplitude
         by_log_stretch: Array | float = 1.0
         if self._has_known_noise:
             by_log_stretch = 1 + 2 * by_noise * known_noise
         if fixed_amplitude and self.recipe.signal_variance is None:
             gradient[_AMPLITUDE] += AMPLITUDE.sd * (0.5 * (misfit / amplitude - count) - (by_noise * known_noise).sum())
-        if warp.knee and self._knee:
-            # By the log knee, `bent` changes by -bend; its mean and its sd follow.
-            bend = 1 - stretch * (warp.knee * warp.scale)
+        if warp.offset and self._offset:
+            # By the log offset, `bent` changes by -bend; its mean and its sd follow.
+            bend = 1 - stretch * (warp.offset * warp.scale)
             log_scale_change = -float(z @ bend) / (count * warp.scale)
             z_change = (bend.sum() / count - bend) / warp.scale - z * log_scale_change
-            by_knee = ((bend - (1 + log_scale_change)) * by_log_stretch).sum() - alpha @ z_change / amplitude
-            gradient[_KNEE] += self._knee.sd * by_knee
+            by_offset = ((bend - (1 + log_scale_change)) * by_log_stretch).sum() - alpha @ z_change / amplitude
+            gradient[_OFFSET] += self._offset.sd * by_offset
         return float(value), gradient
 
-    def _unpack(self, theta: Array) -> _Settings:
+    def _unpack(self, theta: Array) -> _Unpacked:
         recipe, y = self.recipe, self.data.y
-        shared, additive, noise, knee, log_amplitude, bowl = theta[:_OWN].tolist()
+        shared, additive, noise, offset, log_amplitude, trend = theta[:_OWN].tolist()
         shifts = SHARED_LENGTH_SD * shared + self._own_sd * theta[_OWN:]
         lengths = np.exp(self._log_lengths + self._free_lengths * shifts)
         if recipe.plain:
@@ -182,7 +174,7 @@ class Posterior:
         else:
             relevance = 1 / lengths
             kernel = Kernel(recipe.shape, lengths, relevance * (ADDITIVE.at(additive) / relevance.sum()), CONSTANT)
-            warp = standardizing(y, self._gap * self._knee.at(knee) if self._knee else None)
+            warp = standardizing(y, self._gap * self._offset.at(offset) if self._offset else None)
 
         amplitude = None
         if recipe.signal_variance is not None:
@@ -191,5 +183,5 @@ class Posterior:
             amplitude = AMPLITUDE.at(log_amplitude)
         nugget = NOISE.at(noise) + LEAST_NOISE if recipe.noise_variance is None else 0.0
         known_noise = (self._known_sd * warp.slope(y)) ** 2 / amplitude if amplitude and self._has_known_noise else 0.0
-        bowl = 0.0 if recipe.plain else recipe.bowl + BOWL_SD * bowl
-        return _Settings(kernel, warp, bowl, amplitude, nugget, known_noise)
+        trend = 0.0 if recipe.plain else recipe.trend + TREND_SD * trend
+        return _Unpacked(kernel, warp, trend, amplitude, nugget, known_noise)

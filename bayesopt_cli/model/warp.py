@@ -8,30 +8,30 @@ from bayesopt_cli.model.arrays import Array
 
 
 class Warp(NamedTuple):
-    """z = (log(1 + (y - lowest) / knee) - centre) / scale, continued as a straight line below `lowest`.
+    """z = (log(1 + (y - lowest) / offset) - centre) / scale, continued as a straight line below `lowest`.
 
     The logarithm keeps a few terrible results from drowning the differences among the good ones.
-    With no knee it is the straight line everywhere.
+    Without an offset it is the straight line everywhere.
     """
 
     lowest: float
-    knee: float | None
+    offset: float | None
     centre: float
     scale: float
 
     def apply(self, y: Array) -> Array:
-        gap = (y - self.lowest) / (self.knee or 1.0)
-        bent = np.log1p(np.maximum(gap, 0)) + np.minimum(gap, 0) if self.knee else gap
+        gap = (y - self.lowest) / (self.offset or 1.0)
+        bent = np.log1p(np.maximum(gap, 0)) + np.minimum(gap, 0) if self.offset else gap
         return np.asarray((bent - self.centre) / self.scale)
 
     def invert(self, z: Array) -> Array:
         bent = z * self.scale + self.centre
-        gap = np.expm1(np.clip(bent, 0, 200)) + np.minimum(bent, 0) if self.knee else bent
-        return np.asarray(self.lowest + gap * (self.knee or 1.0))
+        gap = np.expm1(np.clip(bent, 0, 200)) + np.minimum(bent, 0) if self.offset else bent
+        return np.asarray(self.lowest + gap * (self.offset or 1.0))
 
     def slope(self, y: Array) -> Array:
         """dz/dy"""
-        run = self.knee + np.maximum(y - self.lowest, 0) if self.knee else np.ones_like(y)
+        run = self.offset + np.maximum(y - self.lowest, 0) if self.offset else np.ones_like(y)
         return np.asarray(1 / (run * self.scale))
 
 
@@ -42,15 +42,15 @@ def typical_gap(y: Array) -> float:
     return float(gaps[(len(gaps) - 1) // 2] + gaps[len(gaps) // 2]) / 2 if len(gaps) else 0.0
 
 
-def standardizing(y: Array, knee: float | None) -> Warp:
+def standardizing(y: Array, offset: float | None) -> Warp:
     """The warp that gives `y` a mean of 0 and a variance of 1."""
     lowest = float(y.min())
-    bent = np.log1p((y - lowest) / knee) if knee else y - lowest
+    bent = np.log1p((y - lowest) / offset) if offset else y - lowest
     centre = float(bent.sum()) / len(y)
     if not centre:
         return Warp(lowest, None, 0.0, abs(lowest) or 1.0)
     deviations = bent / centre - 1  # divided first, so that no square overflows
-    return Warp(lowest, knee, centre, centre * float(deviations @ deviations / len(y)) ** 0.5)
+    return Warp(lowest, offset, centre, centre * float(deviations @ deviations / len(y)) ** 0.5)
 
 
 def zero_mean(y: Array) -> Warp:

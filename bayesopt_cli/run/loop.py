@@ -12,11 +12,11 @@ from bayesopt_cli.core.trial import FAILURES, SECONDS_METRIC, Origin, Result, St
 from bayesopt_cli.core.units import mismatch
 from bayesopt_cli.execute.curves import Steps, read_bar
 from bayesopt_cli.execute.job import CANNOT_RUN, LOST, Job, Outcome, without_metrics
-from bayesopt_cli.run.failures import Failures
 from bayesopt_cli.run.listener import Listener
 from bayesopt_cli.run.remembered_units import refuse_remembered_mismatch, remember_units
 from bayesopt_cli.run.workers import Workers
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import Study, open_study
+from bayesopt_cli.study.failures import Failures
 
 LARGEST_BATCH = 8  # shares one fit and one write, and keeps no worker waiting for long
 QUICK_SECONDS = 0.2  # for a proposal and its trial together; so little is at stake that one write a trial will do
@@ -33,16 +33,16 @@ class Ending(NamedTuple):
 def run_search(config: Config, listener: Listener, *, retry_failed: bool = False, verbose: bool = False) -> Ending:
     """Raises BayesoptError if the search cannot go on; no trial is running by then."""
     refuse_remembered_mismatch(config)
-    study = Study(config, listener.message)
+    study = open_study(config, listener.message)
     with Workers(config, listener.message, listener.output if verbose else None) as workers, study.hold():
         if retry_failed:
             study.requeue(t.id for t in study.trials() if t.status in FAILURES and t.origin != Origin.ADDED)
-        return _Search(study, workers, listener).run()
+        return _Search(config, study, workers, listener).run()
 
 
 class _Search:
-    def __init__(self, study: Study, workers: Workers, listener: Listener) -> None:
-        self._config = study.config
+    def __init__(self, config: Config, study: Study, workers: Workers, listener: Listener) -> None:
+        self._config = config
         self._study = study
         self._workers = workers
         self._listener = listener
@@ -88,7 +88,7 @@ class _Search:
             is_filling = has_more and self._workers.free() > 0
             if not is_filling and self._needs_warm_up and self._may_start():
                 self._needs_warm_up = False
-                self._study.warm_up()
+                self._study.planner.proposer.warm_up()
             for job, outcome in self._workers.finished(wait=not is_filling):
                 if self._was_quick(job, outcome) and self._may_start():
                     self._record_and_start_next(job, outcome)
@@ -105,7 +105,7 @@ class _Search:
         if not (count := min(math.ceil(self._workers.free() / 3), LARGEST_BATCH)):
             if self._workers.running:
                 return True
-            self._reason = ranking.finished(self._config, self._study.trials())  # a cluster with no worker yet
+            self._reason = self._study.planner.finished(self._study.trials())  # a cluster with no worker yet
             return self._reason is None
         self._start(self._ask(count))
         return self._reason is None
@@ -134,7 +134,7 @@ class _Search:
         bar = self._bar() if trials else Steps()
         for trial in trials:
             if self._workers.signal:
-                self._study.tell(trial.id, without_metrics(Status.INTERRUPTED))
+                self._study.finish(trial.id, without_metrics(Status.INTERRUPTED))
             else:
                 self._listener.trial_started(trial, self._workers.start(Job(self._config, trial, bar=bar)))
 
@@ -162,12 +162,12 @@ class _Search:
         if result.note == LOST and LOST in job.trial.note:
             result = without_metrics(Status.FAILED, f"{LOST} twice")
         try:
-            trial = self._study.tell(job.trial.id, result)
+            trial = self._study.finish(job.trial.id, result)
         except BayesoptError:
             if outcome.error:
                 self._listener.message(outcome.error)
             raise
-        self._failures.note(trial, outcome)
+        self._failures.note(trial, result.exit_code in CANNOT_RUN)
         if result.units and (fault := mismatch(self._config, result.units)):
             self._error = self._error or BayesoptError(f"{fault} Every result so far is kept.")
             remember_units(self._config, result.units)

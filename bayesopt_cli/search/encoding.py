@@ -25,13 +25,11 @@ class Encoding:
         parents = {parent for parameter in space.parameters.values() for parent in parameter.when}
         self.is_parent = np.array([name in parents for name in self.columns], dtype=bool)
         self._label_counts = np.array([axis.size for axis in self.axes[self.ordered :]], dtype=float)
-        self._conditions = {
-            parameter.name: {
-                parent: self.axes[self.columns[parent]].encode(sorted(values))
-                for parent, values in parameter.when.items()
-                if parent in self.columns
-            }
+        self._places = {  # of the values that a `when` lists, on their parent's axis
+            (parent, wanted): self.axes[self.columns[parent]].encode(sorted(wanted))
             for parameter in space.parameters.values()
+            for parent, wanted in parameter.when.items()
+            if parent in self.columns
         }
 
     def encode(self, points: Sequence[Point]) -> Array:
@@ -65,27 +63,23 @@ class Encoding:
         return self._fill_inactive(rows)
 
     def activity(self, rows: Array) -> dict[str, Array]:
-        """For each parameter, constants included, the rows (m,) in which it is active."""
-        active: dict[str, Array] = {}
-        for parameter in self.space.parents_first:
-            mask = np.ones(len(rows), dtype=bool)
-            for parent, wanted in parameter.when.items():
-                mask &= active[parent]
-                if parent in self.columns:
-                    mask &= (rows[:, self.columns[parent], None] == self._conditions[parameter.name][parent]).any(
-                        axis=1
-                    )
-                else:
-                    mask &= self.space.parameters[parent].level(0) in wanted
-            active[parameter.name] = mask
-        return active
+        """For each parameter, constants included, the rows (m,) in which it is active, or one bool for them all."""
+
+        def has_one_of(parent: str, wanted: frozenset[str]) -> Array | bool:
+            if parent not in self.columns:
+                return self.space.parameters[parent].level(0) in wanted
+            return np.asarray((rows[:, self.columns[parent], None] == self._places[parent, wanted]).any(axis=1))
+
+        return self.space.activity(has_one_of)
 
     def active(self, rows: Array) -> Array:
         """(m, d)"""
-        if not self.space.conditional or not self.dims:
-            return np.ones(rows.shape, dtype=bool)
-        activity = self.activity(rows)
-        return np.column_stack([activity[name] for name in self.columns])
+        active = np.ones(rows.shape, dtype=bool)
+        if self.space.conditional:
+            activity = self.activity(rows)
+            for name, column in self.columns.items():
+                active[:, column] = activity[name]
+        return active
 
     def squared_distances(self, rows: Array, centre: Array) -> Array:
         gaps = rows - centre

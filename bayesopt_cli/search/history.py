@@ -124,15 +124,8 @@ class HistoryReader:
 
     def _excess(self, constraint: Constraint, trial: Trial) -> tuple[float, float]:
         """The constraint's excess and its standard error; NaN if a metric is missing."""
-        parameters = self._problem.space.parameters
-        values = {}
-        for name in constraint.names:
-            if name in parameters:
-                values[name] = parameters[name].number(trial.point[name]) if name in trial.point else math.nan
-            elif (value := trial.value(name)) is not None:
-                values[name] = value
-            else:
-                return math.nan, 0.0
+        if (values := self._problem.operands(constraint, trial)) is None:
+            return math.nan, 0.0
         excess = constraint.excess(values)
         shifts = [
             constraint.excess(values | {n: values[n] + sem}) - excess for n, sem in trial.sems.items() if n in values

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import erfcx, log_ndtr
 
+from bayesopt_cli.core import pareto
 from bayesopt_cli.model.arrays import Array
 
 LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
@@ -89,9 +90,7 @@ def _across(at_levels: Array, edges: tuple[Array, Array]) -> Array:
 
 def undominated(values: Array) -> Array:
     """The rows of (n, objectives) that no other row beats in every objective, best sum of ranks first."""
-    left = np.argsort(values.argsort(axis=0, kind="stable").argsort(axis=0).sum(axis=1), kind="stable")
-    kept = []
-    while len(left):
-        kept.append(left[0])
-        left = left[(values[left] < values[left[0]]).any(axis=1)]
-    return np.array(kept, dtype=int)
+    order = np.argsort(values.argsort(axis=0, kind="stable").argsort(axis=0).sum(axis=1), kind="stable")
+    if values.shape[1] == 1:
+        return order[:1]
+    return np.asarray(order[np.array(pareto.layers(list(map(tuple, values[order].tolist())))) == 0])

@@ -1,6 +1,6 @@
-"""The next point to try."""
+"""A new setting to try."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +15,7 @@ from bayesopt_cli.search.design import Grid, initial_points, random_points
 from bayesopt_cli.search.encoding import Encoding, row_keys
 from bayesopt_cli.search.history import History, HistoryReader
 from bayesopt_cli.search.region import Region
+from bayesopt_cli.search.tactics import Tactic
 
 if TYPE_CHECKING:
     from bayesopt_cli.search.guided import GuidedSearch
@@ -28,10 +29,8 @@ class Proposal(NamedTuple):
 
 
 class Proposer:
-    """A proposal is a pure function of the config, the history and the trial's id; what is kept only saves time."""
-
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, problem: Problem, tactics: Collection[Tactic] = frozenset(Tactic)) -> None:
+        self._problem, self._tactics = problem, tactics
         self._encoding = Encoding(problem.space)
         self._region = Region(self._encoding, problem.parameter_constraints)
         self._reader = HistoryReader(problem, self._region)
@@ -49,7 +48,7 @@ class Proposer:
         for point, key in self._starts:
             if key not in history.tried and (allowed := self._allowed_start(point, history)) is not None:
                 return Proposal(allowed, Origin.START)
-        rng = np.random.default_rng([abs(self._problem.seed), trial_id])
+        rng = np.random.default_rng([self._problem.seed, trial_id])
         for origin, rows in self._candidates(history, rng):
             if (found := self._first_new(rows, history)) is not None:
                 return Proposal(found, origin)
@@ -60,6 +59,11 @@ class Proposer:
                 "Loosen one of them, or widen a parameter's range."
             )
         return None
+
+    def is_exhausted(self, trials: Sequence[Trial]) -> bool:
+        history = self._reader.read(trials)
+        chunks = random_points(self._region, np.random.default_rng(0))
+        return all(self._first_new(rows, history) is None for rows in chunks)
 
     def _candidates(self, history: History, rng: np.random.Generator) -> Iterator[tuple[Origin, Array]]:
         """Sets of points in order of preference."""
@@ -94,4 +98,4 @@ class Proposer:
     def _guided(self) -> "GuidedSearch":
         from bayesopt_cli.search.guided import GuidedSearch  # scipy is slow to import
 
-        return GuidedSearch(self._problem, self._region)
+        return GuidedSearch(self._problem, self._region, self._tactics)

@@ -49,12 +49,11 @@ def _why_none(config: Config, trials: Sequence[Trial]) -> str:
 
 
 def _nearest(config: Config, trials: Sequence[Trial]) -> str:
-    """For each limit on metrics alone that no trial meets, how near one came."""
+    """For each limit on metrics that no trial meets, how near one came."""
     sentences = []
     for constraint in config.metric_constraints:
-        names = sorted(constraint.names)
-        measured = [(t, {name: t.value(name) for name in names}) for t in trials if t.status == Status.OK]
-        measured = [(trial, values) for trial, values in measured if None not in values.values()]
+        names = sorted(constraint.names & {*config.measures})
+        measured = [(t, found) for t in trials if t.status == Status.OK and (found := config.operands(constraint, t))]
         if measured and not any(constraint.holds(values) for _, values in measured):
             trial, _ = min(measured, key=lambda pair: constraint.excess(pair[1]))
             values = ", ".join(f"{name} {reading(trial, name)}" for name in names)

@@ -9,8 +9,7 @@ from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import InputError, did_you_mean
 from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.ranking import is_feasible
-from bayesopt_cli.core.space import Data
-from bayesopt_cli.core.trial import SECONDS_METRIC, Status, Trial
+from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.ledger.layout import csv_text
 from bayesopt_cli.placeholders.fill import Filling, fill_text
 from bayesopt_cli.placeholders.parse import check_names, known_names, placeholders
@@ -56,14 +55,11 @@ def print_json(objects: Iterable[object]) -> None:
 
 def trial_data(config: Config, trial: Trial) -> dict[str, Any]:
     """A trial as JSON has it."""
-    metrics = dict(trial.metrics)
-    if trial.status == Status.OK and trial.seconds is not None and SECONDS_METRIC in config.objectives:
-        metrics[SECONDS_METRIC] = trial.seconds
     return {
         "id": trial.id,
         "status": trial.status,
-        "parameters": {name: _data(config, name, value) for name, value in trial.point.items()},
-        "metrics": metrics,
+        "parameters": config.space.data(trial.point),
+        "metrics": config.reported_metrics(trial),
         **({"sems": dict(trial.sems)} if trial.sems else {}),
         "feasible": is_feasible(config, trial),
         "seconds": trial.seconds,
@@ -75,12 +71,6 @@ def trial_data(config: Config, trial: Trial) -> dict[str, Any]:
 
 def filling_of(config: Config, trial: Trial) -> Filling:
     return Filling(config.space, trial.point, trial.id, config.trial_dir(trial.id), trial.seed or 0, 0)
-
-
-def _data(config: Config, name: str, value: str) -> Data:
-    """The type of a parameter that the config has dropped is no longer known, so it stays text."""
-    parameter = config.space.parameters.get(name)
-    return value if parameter is None else parameter.data(value)
 
 
 def _results(config: Config, trial: Trial) -> dict[str, str]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
-from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.core.trial import UNDER_WAY, Status, Trial
+from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.show.figures import duration
 from bayesopt_cli.show.formats import trial_data
 from bayesopt_cli.show.standing import ENDINGS, Standing, bar
@@ -25,7 +26,7 @@ def status_data(config: Config, trials: Sequence[Trial]) -> dict[str, Any]:
         "counts": {status: counts[status] for status in Status},
         "budget": config.budget,
         "best": best if len(config.goals) > 1 else next(iter(best), None),
-        "finished": ranking.finished(config, trials),
+        "finished": Planner(config).finished(trials),
     }
 
 
@@ -37,7 +38,7 @@ def status_lines(config: Config, trials: Sequence[Trial], width: int | None) -> 
         total = max(config.budget, ranking.spent(trials))  # `run --trials` may have gone past the config's
         counts = f"{bar(standing.done, total, BAR_WIDTH)}  {standing.done}/{total}  {counts}"
     lines = [standing.title(), f"  {counts}", *standing.lines()]
-    if under_way := [trial for trial in trials if trial.status in (Status.RUNNING, Status.ASKED)]:
+    if under_way := [trial for trial in trials if trial.status in UNDER_WAY]:
         columns = [
             id_column(under_way),
             Column("status", [trial.status for trial in under_way]),
@@ -45,7 +46,7 @@ def status_lines(config: Config, trials: Sequence[Trial], width: int | None) -> 
             *parameter_columns([parameter.name for parameter in config.space.searched], under_way),
         ]
         lines += ["", *table(columns, width, [row_style(trial) for trial in under_way])]
-    if reason := ranking.finished(config, trials):
+    if reason := Planner(config).finished(trials):
         lines += ["", f"{paint('Finished:', bold=True)} {ENDINGS[reason]}."]
     return lines
 

@@ -19,7 +19,7 @@ from bayesopt_cli.show.terminal import print_lines, width_of
 
 def print_predictions(config: Config, predictions: Sequence[Prediction], samples: int, output_format: str) -> None:
     if output_format == "json":
-        print_json(_data(config, prediction) for prediction in predictions)
+        print_json(prediction_data(config, prediction) for prediction in predictions)
         return
     names = number_names(config, samples)
     rows = [(prediction.point, _numbers(prediction)) for prediction in predictions]
@@ -68,9 +68,9 @@ def _numbers(prediction: Prediction) -> list[float]:
     ] + ([] if prediction.feasible is None else [prediction.feasible])
 
 
-def _data(config: Config, prediction: Prediction) -> dict[str, Any]:
+def prediction_data(config: Config, prediction: Prediction) -> dict[str, Any]:
     return {
-        "parameters": {name: config.space.parameters[name].data(value) for name, value in prediction.point.items()},
+        "parameters": config.space.data(prediction.point),
         **estimates_data(prediction.estimates),
         "ei": _by_objective(prediction.ei),
         **({} if prediction.feasible is None else {"feasible": prediction.feasible}),

@@ -4,9 +4,9 @@ import time
 from collections.abc import Sequence
 
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.core import ranking
 from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.execute.job import Outcome
+from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.show.failure import failure_lines
 from bayesopt_cli.show.figures import counted, duration
 from bayesopt_cli.show.standing import Standing
@@ -69,7 +69,7 @@ class Plain(Counting):
 
     def search_started(self, trials: Sequence[Trial], workers: int) -> None:
         super().search_started(trials, workers)
-        if self.standing.done and not ranking.finished(self.config, trials):
+        if self.standing.done and not Planner(self.config).finished(trials):
             notify(f"Resuming after {counted(self.standing.done, 'trial')}.")
 
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:

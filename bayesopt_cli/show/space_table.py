@@ -19,7 +19,7 @@ def space_lines(problem: Problem, width: int | None) -> list[str]:
         Column("values", [_values(p) for p in parameters]),
         Column("default", [p.default or "" for p in parameters]),
         Column("prior", [f"{p.prior.mean}, sd {p.prior.sd:g}" if p.prior else "" for p in parameters]),
-        Column("only when", [conditions(p) for p in parameters]),
+        Column("only when", [p.condition for p in parameters]),
     ]
     plan = f"Goal: {goal(problem)}, in {counted(problem.budget, 'trial')}. Method: {problem.method}."
     return [
@@ -33,12 +33,9 @@ def space_lines(problem: Problem, width: int | None) -> list[str]:
 
 def never_active_lines(space: Space) -> list[str]:
     """One for each parameter whose parents have been narrowed so far that its `when` cannot hold."""
-    lines: dict[str, str] = {}
-    for child in space.parents_first:
-        for name, values in child.when.items():
-            if name in lines or not any(map(space.parameters[name].contains, values)):
-                lines[child.name] = f"{child.name} is never active: it applies only when {conditions(child)}."
-    return list(lines.values())
+    can_be = space.activity(lambda parent, wanted: any(map(space.parameters[parent].contains, wanted)))
+    never = (space.parameters[name] for name in can_be if not can_be[name])
+    return [f"{child.name} is never active: it applies only when {child.condition}." for child in never]
 
 
 def goal(problem: Problem) -> str:
@@ -82,10 +79,6 @@ def _values(parameter: Parameter) -> str:
     if len(values) > MOST_VALUES_SHOWN:
         return separator.join([*values[:3], "...", values[-1]]) + f" ({len(values)} values)"
     return separator.join(values)
-
-
-def conditions(parameter: Parameter) -> str:
-    return " and ".join(f"{name} is {' or '.join(sorted(values))}" for name, values in parameter.when.items())
 
 
 def _data(parameter: Parameter) -> dict[str, Any]:

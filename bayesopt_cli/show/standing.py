@@ -44,17 +44,16 @@ class Standing:
         self.done = ranking.spent(finished)
         self.best = ranking.best(problem, trials)
         self._defaults = defaults_trial(problem, trials)
-        self._leaders: dict[str, Trial] = {}  # by objective
+        self.leaders: dict[str, Trial] = {}  # by objective
         self._curves: dict[str, list[float]] = {name: [] for name in problem.objectives}
-        for trial in finished:
-            self._extend_curves(trial)
+        self._extend_curves(finished)
 
     def record(self, trial: Trial) -> None:
         if trial.status in FINISHED:
             self.done += ranking.spent([trial])
             self.best = ranking.best(self.problem, [*self.best, trial])
             self._defaults = self._defaults or defaults_trial(self.problem, [trial])
-            self._extend_curves(trial)
+            self._extend_curves([trial])
 
     def is_best(self, trial: Trial) -> bool:
         return any(trial.id == best.id for best in self.best)
@@ -66,7 +65,7 @@ class Standing:
         """For each objective: its curve, its best value and the gain."""
         rows = []
         for objective in self.problem.goals:
-            if leader := self._leaders.get(objective.name):
+            if leader := self.leaders.get(objective.name):
                 curve = paint(sparkline(self._curves[objective.name], CURVE_WIDTH).ljust(CURVE_WIDTH), fg="green")
                 value = paint(reading(leader, objective.name), **BEST)
                 remarks = [f"trial {leader.id}", gain(objective, leader, self._defaults)]
@@ -77,18 +76,11 @@ class Standing:
             rows.append(("Pareto set", counted(len(self.best), "trial")))
         return pairs(rows)
 
-    def _extend_curves(self, trial: Trial) -> None:
+    def _extend_curves(self, trials: Sequence[Trial]) -> None:
         for each in self.problem.goals:
-            curve, value = self._curves[each.name], trial.value(each.name)
-            if (
-                value is not None
-                and (not curve or each.cost(value) < each.cost(curve[-1]))
-                and ranking.best(self.problem, [trial])
-            ):
-                curve.append(value)
-                self._leaders[each.name] = trial
-            elif curve:
-                curve.append(curve[-1])
+            for leader in filter(None, ranking.incumbents(self.problem, each, trials, self.leaders.get(each.name))):
+                self.leaders[each.name] = leader
+                self._curves[each.name].append(leader.value(each.name) or 0.0)
 
 
 def bar(done: int, total: int, width: int) -> str:

@@ -1,106 +1,129 @@
-"""Ask, tell and recover, each under the ledger's lock."""
+"""Ask, tell and recover, each under the store's lock."""
 
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
-from typing import TYPE_CHECKING
 
-from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError, InputError
-from bayesopt_cli.core.trial import FINISHED, PENDING, Result, Status, Trial
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.trial import FINISHED, PENDING, UNDER_WAY, Result, Status, Trial
 from bayesopt_cli.exchange.words import result_words
 from bayesopt_cli.ledger.changes import name_trials
-from bayesopt_cli.ledger.store import Ledger
+from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.study import transitions
 from bayesopt_cli.study.duplicates import not_yet_in, with_asked
+from bayesopt_cli.study.stores import Store
 
-if TYPE_CHECKING:
-    from bayesopt_cli.search.propose import Proposer
+HowToTell = Callable[[int, Sequence[str]], str]  # from a trial's id and `tell`'s words to what the user should type
 
 
 class Study:
-    def __init__(self, config: Config, notify: Callable[[str], None]) -> None:
-        self.config = config
+    def __init__(self, problem: Problem, store: Store, notify: Callable[[str], None], how_to_tell: HowToTell) -> None:
+        self.problem = problem
+        self.planner = Planner(problem)
         self.stopped_by: ranking.Reason | None = None  # why the last `ask` came back short
-        self._notify = notify
-        self._ledger = Ledger(config, config.dir, notify)
-        self._mutex = threading.RLock()  # the locks on files do not tell threads apart
+        self._store, self._claims = store, store.claims
+        self._notify, self._how_to_tell = notify, how_to_tell
+        self._mutex = threading.RLock()  # a store serves one thread at a time
+
+    @property
+    def is_in_memory(self) -> bool:
+        return self._claims is None
 
     def trials(self) -> list[Trial]:
-        """Fresh from disk, in order of id. An unchanged row stays the same object."""
+        """Fresh from the store, in order of id. An unchanged row stays the same object."""
         with self._mutex:
-            run_lock = self._ledger.run_lock
-            was_active = run_lock.is_taken()
-            self._ledger.refresh()
-            trials = self._ledger.trials.values()
-            if was_active or run_lock.is_taken():
-                return list(trials)
-            return [transitions.abandon(t) if t.status == Status.RUNNING else t for t in trials]
+            self._store.refresh()
+            if not (abandoned := self._abandoned()):
+                return list(self._store.trials.values())
+            self._store.refresh()  # a process may have recorded its trial and ended just now
+            return [transitions.abandon(t) if abandoned.get(t.id) is t else t for t in self._store.trials.values()]
 
     @contextmanager
     def hold(self) -> Iterator[None]:
         """Take the output folder for a run, and write down what a dead run and a changed config left to settle."""
+        assert self._claims
         self.trials()  # a ledger that is refused stays untouched
         try:
-            self._ledger.claim()
             with self._writing():
-                running = [trial for trial in self._ledger.trials.values() if trial.status == Status.RUNNING]
-                self._ledger.save([transitions.abandon(trial) for trial in running])
+                self._claims.claim_run()
+                self._store.save(list(map(transitions.abandon, self._abandoned(by_earlier_run=True).values())))
             yield
         finally:
-            self._ledger.run_lock.release()
+            self._claims.release_run()
 
-    def warm_up(self) -> None:
-        self._proposer.warm_up()
+    def ask(
+        self,
+        count: int = 1,
+        status: Status = Status.ASKED,
+        told: tuple[int, Result] | None = None,
+        lease: bool = False,
+    ) -> list[Trial]:
+        """Record and return the next trials. If they are fewer, `stopped_by` says why.
 
-    def ask(self, count: int = 1, status: Status = Status.ASKED, told: tuple[int, Result] | None = None) -> list[Trial]:
-        """Record and return the next trials: those that wait, then new ones. If fewer, `stopped_by` says why.
-
-        `told` is a running trial's id and result, to go into the same write. `tell` must follow, in case this fails.
+        `told` is a running trial's id and result, to go into the same write. `finish` must follow, in case this fails.
+        With `lease`, a trial is handed out again if this process ends before it has a result.
         """
-        if not self._ledger.run_lock.held:
+        if self._claims and not self._claims.in_run:
             self.trials()  # a ledger that is refused stays untouched
-            _ = self._proposer  # nobody should wait at the lock for this import
+            _ = self.planner.proposer  # nobody should wait at the lock for this import
+        budget = self.problem.budget if lease or status == Status.RUNNING else self.problem.trials
         with self._writing():
-            trials = list(self._ledger.trials.values()) if status == Status.RUNNING else self.trials()
-            waiting, changed = self._sort_out(ranking.waiting(trials))
-            if told and (old := self._ledger.trials.get(told[0])) and old.status == Status.RUNNING:
+            trials = self.trials()
+            changed = self._without_a_future(trials)
+            if told and (old := self._store.trials.get(told[0])) and old.status == Status.RUNNING:
                 changed[old.id] = transitions.finish(old, told[1])
-            if changed:
-                trials = [changed.get(trial.id, trial) for trial in trials]
-            self.stopped_by = ranking.goal_reached(self.config, trials)
-            batch = []
-            if self.stopped_by is None:
-                budget = self.config.budget if status == Status.RUNNING else self.config.trials
-                room = count if budget is None else max(min(count, budget - ranking.begun(trials)), 0)
-                batch = self._next(trials, waiting[:room], room, status)
-                if len(batch) < count:
-                    self.stopped_by = "exhausted" if len(batch) < room else "budget"
-            self._ledger.save([*changed.values(), *batch])
-            return [self._ledger.trials[trial.id] for trial in batch]
+            history = {trial.id: trial for trial in trials} | changed
+            batch: list[Trial] = []
+            self.stopped_by = None
+            while len(batch) < count and not self.stopped_by:
+                planned = self.planner.plan(list(history.values()), next(reversed(history), 0) + 1, budget)
+                if isinstance(planned, Trial):  # the next one sees it as pending
+                    history[planned.id] = transitions.start(self.problem, planned, status)
+                    batch.append(history[planned.id])
+                else:
+                    self.stopped_by = planned
+            for trial in batch:
+                if self._claims and (lease or trial.id in self._store.trials):
+                    (self._claims.lease if lease else self._claims.release)(trial.id)
+            self._store.save([*changed.values(), *batch])
+            return [self._store.trials[trial.id] for trial in batch]
 
     def tell(self, trial_id: int, result: Result, replace: bool = False) -> Trial:
-        """Record how a trial ended. Inside `hold`, a row that someone else has settled meanwhile is no error."""
-        in_run = self._ledger.run_lock.held
-        if not in_run:
-            self._find([trial_id])
+        """Record a result that someone reports. Without `replace`, it overwrites none."""
+        self._find([trial_id])
+
+        def told(old: Trial) -> Trial:
+            if old.status == Status.RUNNING and old.id in self._abandoned():
+                old = transitions.abandon(old)
+            return transitions.finish(old, result) if replace else transitions.answer(old, result)
+
         try:
-            with self._writing():
-                [old] = self._find([trial_id])
-                new = self._ran(old, result) if in_run else self._told(old, result, replace)
-                self._ledger.save([] if new == old else [new])
-                return self._ledger.trials[trial_id]
+            return self._record(trial_id, told)
+        except InputError:
+            raise
         except BayesoptError as error:
-            if result.status not in FINISHED or (isinstance(error, InputError) and not in_run):
+            raise self._unsaved(error, trial_id, result, replace) from None
+
+    def finish(self, trial_id: int, result: Result) -> Trial:
+        """Record how a trial of our own ended. A row that someone else has settled meanwhile is no error."""
+        try:
+            return self._record(trial_id, lambda old: self._ran(old, result))
+        except BayesoptError as error:
+            if result.status not in FINISHED:
                 raise
             with self._mutex:
-                if in_run and (trial := self._ledger.trials.get(trial_id)) and trial.status == Status.RUNNING:
-                    self._ledger.rescue(transitions.finish(trial, result))
-            line = self._tell_line(trial_id, result, replace)
-            raise type(error)(f"{error}\nThe result of trial {trial_id} was not saved. Later, run:\n  {line}") from None
+                if (trial := self._store.trials.get(trial_id)) and trial.status == Status.RUNNING:
+                    self._store.rescue(transitions.finish(trial, result))
+            raise self._unsaved(error, trial_id, result, replace=False) from None
+
+    def release(self, trial_id: int) -> None:
+        """End a lease, so that the trial waits for its result like any that was asked for."""
+        if self._claims:
+            with self._mutex:
+                self._claims.release(trial_id)
 
     def requeue(self, ids: Iterable[int]) -> None:
         """Have failed trials run again, next."""
@@ -117,75 +140,62 @@ class Study:
         """Record the rows that the ledger lacks (see `not_yet_in`): as the answers to asked trials, or as new ones."""
         self.trials()  # a ledger that is refused stays untouched
         with self._writing():
-            trials = self._ledger.trials.values()
-            lacking = not_yet_in(self.config, trials, {} if again else self._ledger.superseded(), rows, again)
+            trials = self._store.trials.values()
+            lacking = not_yet_in(self.problem, trials, {} if again else self._store.superseded(), rows, again)
             ids = itertools.count(self._next_id())
             new = [
                 transitions.finish(asked, transitions.result_of(row)) if asked else row._replace(id=next(ids))
-                for row, asked in with_asked(self.config, trials, lacking)
+                for row, asked in with_asked(self.problem, trials, lacking)
             ]
-            self._ledger.save(new)
-            return [self._ledger.trials[trial.id] for trial in new]
-
-    @cached_property
-    def _proposer(self) -> "Proposer":
-        from bayesopt_cli.search.propose import Proposer
-
-        return Proposer(self.config)
+            self._store.save(new)
+            return [self._store.trials[trial.id] for trial in new]
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with self._mutex, self._ledger.writing():
+        with self._mutex, self._store.writing():
             yield
 
     def _find(self, ids: Sequence[int]) -> list[Trial]:
         with self._mutex:
-            self._ledger.refresh()
-            known = self._ledger.trials
+            self._store.refresh()
+            known = self._store.trials
             if missing := [trial_id for trial_id in ids if trial_id not in known]:
                 there = f"its last is {self._next_id() - 1}" if known else "it has none yet; `bayesopt ask` gives one"
-                raise InputError(f"{self._ledger.path} lacks {name_trials(missing)}: {there}.")
+                raise InputError(f"{self._store} lacks {name_trials(missing)}: {there}.")
             return [known[trial_id] for trial_id in ids]
 
     def _amend(self, ids: Iterable[int], change: Callable[[Trial], Trial]) -> list[Trial]:
         ids = list(dict.fromkeys(ids))
         self._find(ids)
         with self._writing():
-            self._ledger.save([new for old in self._find(ids) if (new := change(old)) != old])
-            return [self._ledger.trials[trial_id] for trial_id in ids]
+            self._store.save([new for old in self._find(ids) if (new := change(old)) != old])
+            return [self._store.trials[trial_id] for trial_id in ids]
 
     def _next_id(self) -> int:
-        return next(reversed(self._ledger.trials), 0) + 1
+        return next(reversed(self._store.trials), 0) + 1
 
-    def _sort_out(self, waiting: list[Trial]) -> tuple[list[Trial], dict[int, Trial]]:
-        """Those that today's config can run, with its parameters; and the others, removed."""
-        runnable, dropped = [], {}
-        for trial in waiting:
-            if self.config.allows(point := self.config.space.complete(trial.point)):
-                runnable.append(trial._replace(point=point))
-            else:
-                dropped[trial.id] = transitions.remove(trial)._replace(note="outside the space when its turn came")
+    def _abandoned(self, by_earlier_run: bool = False) -> dict[int, Trial]:
+        if self._claims and (under_way := [t for t in self._store.trials.values() if t.status in UNDER_WAY]):
+            return {trial.id: trial for trial in self._claims.abandoned(under_way, by_earlier_run)}
+        return {}
+
+    def _without_a_future(self, trials: list[Trial]) -> dict[int, Trial]:
+        """The waiting trials that today's config cannot run, as removed."""
+        dropped = {
+            trial.id: transitions.remove(trial)._replace(note="outside the space when its turn came")
+            for trial in ranking.waiting(trials)
+            if not self.problem.allows(self.problem.space.complete(trial.point))
+        }
         if dropped:
             self._notify(f"Removing {name_trials(list(dropped))}: waiting to run, but outside today's space.")
-        return runnable, dropped
+        return dropped
 
-    def _next(self, trials: list[Trial], waiting: list[Trial], count: int, status: Status) -> list[Trial]:
-        """Each proposal sees the earlier ones of its batch as pending."""
-        reissued = {trial.id: transitions.start(self.config, trial, status) for trial in waiting}
-        batch = list(reissued.values())
-        history = [reissued.get(trial.id, trial) for trial in trials] if reissued else trials
-        for trial_id in range(self._next_id(), self._next_id() + count - len(batch)):
-            if (proposal := self._proposer.propose(history, trial_id)) is None:
-                break
-            new = Trial(trial_id, status, proposal.point, origin=proposal.origin)
-            batch.append(transitions.start(self.config, new, status))
-            history = [*history, batch[-1]]
-        return batch
-
-    def _told(self, old: Trial, result: Result, replace: bool) -> Trial:
-        if old.status == Status.RUNNING and not self._ledger.run_lock.is_taken():
-            old = transitions.abandon(old)
-        return transitions.finish(old, result) if replace else transitions.answer(old, result)
+    def _record(self, trial_id: int, change: Callable[[Trial], Trial]) -> Trial:
+        with self._writing():
+            [old] = self._find([trial_id])
+            self._store.save([] if (new := change(old)) == old else [new])
+            self.release(trial_id)
+            return self._store.trials[trial_id]
 
     def _ran(self, old: Trial, result: Result) -> Trial:
         if old.status in PENDING:
@@ -198,5 +208,9 @@ class Study:
         self._notify(f"Trial {old.id} was given a result while it ran, which stands. To have the run's:\n  {line}")
         return old
 
+    def _unsaved(self, error: BayesoptError, trial_id: int, result: Result, replace: bool) -> BayesoptError:
+        line = self._tell_line(trial_id, result, replace)
+        return type(error)(f"{error}\nThe result of trial {trial_id} was not saved. Later, run:\n  {line}")
+
     def _tell_line(self, trial_id: int, result: Result, replace: bool) -> str:
-        return transitions.tell_command(self.config, trial_id, result_words(result) + ["--replace"] * replace)
+        return self._how_to_tell(trial_id, result_words(result) + ["--replace"] * replace)

@@ -1,13 +1,10 @@
 """A trial from one status to the next. Nothing here touches the disk."""
 
-import shlex
 import time
 import zlib
-from collections.abc import Sequence
-from pathlib import Path
 
-from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.ranking import RERUN_MARK, awaits_rerun
 from bayesopt_cli.core.trial import FAILURES, PENDING, Result, Status, Trial
 from bayesopt_cli.exchange.words import result_words
@@ -16,9 +13,9 @@ ABANDONED = "its run died"  # in the note of a trial that a dead run left runnin
 RERUN = "rerun: "  # starts the note of a trial that is being run again, before what ended it last time
 
 
-def start(config: Config, trial: Trial, status: Status) -> Trial:
+def start(problem: Problem, trial: Trial, status: Status) -> Trial:
     trial = _without_result(trial)
-    own_seed = zlib.crc32(f"{config.seed} {trial.id}".encode()) % 1_000_000_000
+    own_seed = zlib.crc32(f"{problem.seed} {trial.id}".encode()) % 1_000_000_000
     is_rerun = trial.note and trial.started and not trial.note.startswith(RERUN)
     return trial._replace(
         status=status,
@@ -71,27 +68,13 @@ def answer(trial: Trial, result: Result) -> Trial:
     if told._replace(note=trial.note) == trial or (trial.status in FAILURES and told.status in FAILURES):
         return trial
     if trial.status == Status.RUNNING:
-        state = "is being run by `bayesopt run`"
+        state = "is being run"
     elif trial.status == Status.REMOVED:
         state = "was removed"
     else:
         held = result_words(result_of(trial)._replace(status=Status.OK))
         state = f"already has a result: {' '.join([trial.status, *held])}"
     raise InputError(f"Trial {trial.id} {state}. Add --replace to record this one all the same.")
-
-
-def tell_command(config: Config, trial_id: int, words: Sequence[str]) -> str:
-    """A line to paste in the current folder."""
-    if config.dir != config.path.with_suffix(".bayesopt"):
-        words = [*words, "--dir", _short(config.dir)]
-    return shlex.join(["bayesopt", "tell", _short(config.path), str(trial_id), *words])
-
-
-def _short(path: Path) -> str:
-    try:
-        return str(path.relative_to(Path.cwd()))
-    except (ValueError, OSError):
-        return str(path)
 
 
 def _without_result(trial: Trial) -> Trial:

@@ -7,7 +7,7 @@ from statistics import median
 
 from bayesopt_cli.config.load import load_config
 from bayesopt_cli.core.trial import Result, Status
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 from benchmarks.options import Options
 from benchmarks.problems.problem import Problem, box
 from benchmarks.problems.workloads import branches, choices, constrained, workload
@@ -78,7 +78,7 @@ def recording(options: Options) -> Table:
             repeats = options.size(5, 1)
             folder.bayesopt("ask", "--count", repeats)
             whole = [folder.bayesopt("tell", count + 1 + repeat, 1, *JSON) for repeat in range(repeats)]
-            study, inside = Study(load_config(folder.config), print), []
+            study, inside = open_study(load_config(folder.config), print), []
             with study.hold():
                 for trial in study.ask(2 * repeats, Status.RUNNING):
                     started = time.perf_counter()

@@ -5,7 +5,7 @@ import pytest
 
 from bayesopt_cli.config.load import load_config
 from bayesopt_cli.core.trial import Result, Status
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 PARAMETERS = {
     "lr": {"min": 1e-5, "max": 0.1, "log": True},
@@ -31,7 +31,7 @@ class Lab:
 
     def study(self):
         """A new one, which knows only what is on disk."""
-        return Study(load_config(self.project.folder / "search.yaml"), self.messages.append)
+        return open_study(load_config(self.project.folder / "search.yaml"), self.messages.append)
 
     def fill(self, *losses):
         """A trial for each loss; None leaves it asked."""

@@ -22,7 +22,7 @@ OPTUNA = """
 def results(lab, text, *columns):
     path = lab.project.folder / "past.csv"
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_results(lab.study().config, path, columns, lab.messages.append)
+    return read_results(lab.study().problem, path, columns, lab.messages.append)
 
 
 def test_added_results_cost_no_budget_and_queued_points_run_next(project, lab):
@@ -158,11 +158,11 @@ def test_files_that_are_refused(lab, text, complaint):
 def test_words_that_are_refused(lab, words, queue, complaint):
     lab.configure(constraints=["layers < 4"])
     with pytest.raises(InputError, match=complaint):
-        read_trial(lab.study().config, words.split(), queue)
+        read_trial(lab.study().problem, words.split(), queue)
 
 
 def test_points_may_be_partial_and_outside_their_range(project, lab):
-    config = lab.study().config
+    config = lab.study().problem
     assert read_point(config, ["lr=5e-1"]) == {"lr": "0.5"}
     path = project.write("points.csv", "lr\n0.5\n1e-3\n")
     assert read_points(config, path) == [{"lr": "0.5"}, {"lr": "0.001"}]

@@ -98,7 +98,7 @@ SEVERAL = {"minimize": ["loss", "trial.seconds"], "metrics": {"size": {}}, "cons
 
 def test_several_metrics_with_units_and_errors(lab):
     lab.configure(**SEVERAL)
-    config = lab.study().config
+    config = lab.study().problem
     result = read_result(config, ["LOSS=71.5% ± 0.5%", "trial.seconds=1m2.5s", "size=2MiB", "size.sem=1kB"])
     assert result[:4] == (Status.OK, {"loss": 71.5, "size": 2**21}, {"loss": 0.5, "size": 1000}, 62.5)
     assert read_result(config, result_words(result)) == result
@@ -122,4 +122,4 @@ def test_several_metrics_with_units_and_errors(lab):
 def test_results_that_are_refused(lab, keys, words, complaint):
     lab.configure(**keys)
     with pytest.raises(InputError, match=complaint):
-        read_result(lab.study().config, words)
+        read_result(lab.study().problem, words)

@@ -8,7 +8,7 @@ from bayesopt_cli.exchange.words import read_trial
 
 def add(lab, *rows, queue=False):
     study = lab.study()
-    study.add([read_trial(study.config, row.split(), queue) for row in rows])
+    study.add([read_trial(study.problem, row.split(), queue) for row in rows])
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def either(request, lab, history):
 
 def best_ids(lab):
     study = lab.study()
-    return [trial.id for trial in ranking.best(study.config, study.trials())]
+    return [trial.id for trial in ranking.best(study.problem, study.trials())]
 
 
 def test_run_says_what_changed_once_and_best_lies_inside(project, lab, history):

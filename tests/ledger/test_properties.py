@@ -17,7 +17,7 @@ from bayesopt_cli.core.trial import Result, Status, Trial
 from bayesopt_cli.exchange.added_file import read_queue, read_results
 from bayesopt_cli.ledger.backup import Backup
 from bayesopt_cli.ledger.layout import csv_text
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("LEDGER_SEEDS", "3"))))
 
@@ -42,7 +42,7 @@ def test_any_text_and_number_comes_back(project, lab, seed):
     rng = random.Random(seed)
     texts = [any_text(rng) for _ in range(200)]
     space = {"-t": Choice(name="-t", options={text: text for text in texts}), "x": Range(name="x", low=0, high=1)}
-    config = replace(lab.study().config, space=Space(space))
+    config = replace(lab.study().problem, space=Space(space))
     rows = [
         Trial(
             number,
@@ -55,18 +55,18 @@ def test_any_text_and_number_comes_back(project, lab, seed):
         )
         for number, text in enumerate(texts, 1)
     ]
-    Study(config, print).add(rows)
-    assert Study(config, print).trials() == rows
+    open_study(config, print).add(rows)
+    assert open_study(config, print).trials() == rows
     cells = [cell for row in project.rows() for cell in (*row, *row.values())]
     assert not [cell for cell in cells if cell.lstrip()[:1] in tuple("=+-@") and parse_number(cell) is None]
 
     project.ledger.write_bytes(project.ledger.read_bytes() + b"\n")
-    assert Study(config, print).trials() == rows
+    assert open_study(config, print).trials() == rows
     project.ledger.rename(aside := project.folder / "aside.csv")
-    assert Study(config, print).trials() == rows
+    assert open_study(config, print).trials() == rows
     aside.rename(project.ledger)
     lab.backup.unlink()
-    assert Study(config, print).trials() == rows
+    assert open_study(config, print).trials() == rows
 
 
 def test_any_order_of_commands_crashes_and_stale_copies(project, lab, monkeypatch, seed):
@@ -78,7 +78,7 @@ def test_any_order_of_commands_crashes_and_stale_copies(project, lab, monkeypatc
         raise Crash
 
     for _ in range(120):
-        study = rng.choice([kept, Study(kept.config, print)])
+        study = rng.choice([kept, open_study(kept.problem, print)])
         old, loss = rng.choice(trials), rng.random()
         action = rng.choice(["ask", "ask", "tell", "tell", "fail", "add", "queue", "remove", "stale", "cut"])
         crashes = rng.random() < 0.2
@@ -106,7 +106,7 @@ def test_any_order_of_commands_crashes_and_stale_copies(project, lab, monkeypatc
         if action not in ("stale", "cut") and not crashes:
             copies.append(project.ledger.read_bytes())
 
-        before, trials = trials, Study(kept.config, print).trials()
+        before, trials = trials, open_study(kept.problem, print).trials()
         assert [trial.id for trial in trials] == list(range(1, len(trials) + 1))
         assert [t for t in trials[: len(before)] if t.id not in touched] == [t for t in before if t.id not in touched]
         assert len({trial.point["lr"] for trial in trials}) == len(trials)
@@ -116,7 +116,7 @@ def test_any_order_of_commands_crashes_and_stale_copies(project, lab, monkeypatc
 def test_damaged_files_are_read_or_refused(project, lab, seed):
     rng = random.Random(seed)
     lab.fill(0.5, 0.412, None)
-    config = lab.study().config
+    config = lab.study().problem
     ledger, backup = project.ledger.read_bytes(), lab.backup.read_bytes()
     optuna = (lab.data / "optuna.csv").read_bytes().replace(b"optimizer", b"activation")
 
@@ -132,10 +132,10 @@ def test_damaged_files_are_read_or_refused(project, lab, seed):
         project.ledger.write_bytes(damage(ledger))
         lab.backup.write_bytes(rng.choice([backup, b"", damage(backup)]))
         with suppress(InputError):
-            study = Study(config, print)
+            study = open_study(config, print)
             trials = study.trials()
             study.add([])
-            assert csv_text(config, Study(config, print).trials()) == csv_text(config, trials)
+            assert csv_text(config, open_study(config, print).trials()) == csv_text(config, trials)
             read += 1
         project.ledger.write_bytes(damage(rng.choice([ledger, optuna])))
         with suppress(InputError):

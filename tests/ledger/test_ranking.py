@@ -5,6 +5,7 @@ import pytest
 
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.trial import Origin, Status, Trial
+from bayesopt_cli.search.planner import Planner
 
 POINT = {"lr": "0.01", "layers": "2", "activation": "relu"}
 
@@ -15,7 +16,7 @@ def trials_of(*rows):
 
 def config_of(lab, **keys):
     lab.configure(**keys)
-    return lab.study().config
+    return lab.study().problem
 
 
 @pytest.mark.parametrize(("names", "levels"), [("ab", 1000), ("abc", 6), ("abcd", 1000)])
@@ -56,18 +57,18 @@ def test_best_is_ok_feasible_and_the_first_of_equals(lab):
     ],
 )
 def test_why_a_search_is_finished(lab, keys, losses, reason):
-    assert ranking.finished(config_of(lab, **keys), trials_of(*({"loss": loss} for loss in losses))) == reason
+    assert Planner(config_of(lab, **keys)).finished(trials_of(*({"loss": loss} for loss in losses))) == reason
 
 
 def test_patience_with_several_objectives_waits_for_the_front(lab):
     config = config_of(lab, minimize=["a", "b"], patience=2)
     trials = trials_of({"a": 1, "b": 5}, {"a": 5, "b": 1}, {"a": 3, "b": 3}, {"a": 4, "b": 3}, {"a": 1, "b": 6})
-    assert [ranking.finished(config, trials[:count]) for count in (3, 4, 5)] == [None, None, "patience"]
+    assert [Planner(config).finished(trials[:count]) for count in (3, 4, 5)] == [None, None, "patience"]
 
 
 def test_exhaustion_follows_conditions_and_constraints(lab):
     parameters = {"depth": {"values": [1, 2, 3], "when": {"kind": ["tree"]}}, "kind": ["tree", "flat"], "n": [1, 2]}
     config = config_of(lab, parameters=parameters, constraints=["depth * n < 6"])
     trials = lab.fill(*range(7))
-    assert ranking.finished(config, trials) == "exhausted"
-    assert not any(ranking.finished(config, trials[:n] + trials[n + 1 :]) for n in range(7))
+    assert Planner(config).finished(trials) == "exhausted"
+    assert not any(Planner(config).finished(trials[:n] + trials[n + 1 :]) for n in range(7))

@@ -22,9 +22,9 @@ done
 HOLDER = """
 import os, pathlib, sys
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.study import Study
+from bayesopt_cli.study import open_study
 from bayesopt_cli.core.trial import Status
-study = Study(load_config(pathlib.Path("search.yaml")), print)
+study = open_study(load_config(pathlib.Path("search.yaml")), print)
 with study.hold():
     study.ask(1, Status.RUNNING)
     if os.fork():

@@ -7,8 +7,8 @@ PACKAGE = Path(__file__).parents[2] / "bayesopt_cli"
 
 # A part may import only those on later lines.
 LAYERS = [
-    {"__main__"},
-    {"cli"},
+    {"__main__", "__init__"},
+    {"cli", "api", "optuna"},
     {"show"},
     {"run"},
     {"study"},

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
+from scipy.stats import multivariate_normal
 from searching import finite_differences, mixed_points, mixed_process
+from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 
 from bayesopt_cli.model.arrays import Observations
 from bayesopt_cli.model.fitting import most_probable, slice_sample
-from bayesopt_cli.model.gp import GaussianProcess, Prior, cholesky
+from bayesopt_cli.model.gp import GaussianProcess, Prior, cholesky, trend_shape
 from bayesopt_cli.model.hyperparameters import Posterior, Recipe
 from bayesopt_cli.model.kernels import SHAPES, Covariance, Inputs, Kernel
 from bayesopt_cli.model.warp import standardizing
@@ -26,14 +28,43 @@ def textbook_pair(name):
 
 
 @pytest.mark.parametrize("name", SHAPES)
-def test_posterior_and_likelihood_match_scikit_learn(name):
+def test_the_posterior_matches_scikit_learn(name):
     ours, oracle = textbook_pair(name)
     points = np.random.default_rng(1).random((40, 3))
     mean, sd = oracle.predict(points, return_std=True)
     prediction = ours.predict(points)
     assert prediction.mean == pytest.approx(mean, abs=1e-8)
     assert prediction.sd**2 == pytest.approx(sd**2, abs=1e-8)
-    assert ours.log_likelihood == pytest.approx(oracle.log_marginal_likelihood(), abs=1e-8)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_likelihood_that_is_fitted_matches_scikit_learn(name):
+    ours, _ = textbook_pair(name)
+    recipe = Recipe(SHAPES[name], 3, np.full(3, np.nan), signal_variance=1.7, plain=True)
+    posterior = Posterior(recipe, Observations(ours.x, ours.y, np.sqrt(1.7 * ours.noise)))
+    gaps = []
+    for theta in np.random.default_rng(1).standard_normal((4, posterior.size)):
+        fit = posterior.fit(theta)
+        kernel = ConstantKernel(1.7) * clone(ORACLES[name]).set_params(length_scale=fit.length_scales)
+        noise = 1.7 * (ours.noise + fit.noise_variance / fit.signal_variance)
+        oracle = GaussianProcessRegressor(kernel, alpha=noise, optimizer=None).fit(ours.x, ours.y)
+        gaps.append(posterior.log_density(theta)[0] + theta @ theta / 2 - oracle.log_marginal_likelihood())
+    assert np.ptp(gaps) < 1e-6  # equal up to a constant
+
+
+def test_the_whole_likelihood_is_a_normal_density_times_the_warps_slope():
+    rng = np.random.default_rng(0)
+    x = mixed_points(rng, 20)
+    y = np.exp(np.sin(4 * x[:, 0]) + x[:, 1] + 0.3 * x[:, 3])
+    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(5, np.nan)), Observations(x, y, np.zeros(20)))
+    gaps = []
+    for theta in rng.standard_normal((4, posterior.size)):
+        fit = posterior.fit(theta)
+        matrix = Covariance(fit.prior.kernel, Inputs(x, 3)).among_inputs()[0] + np.diag(fit.noise)
+        normal = multivariate_normal(fit.prior.trend * trend_shape(x[:, :3]), fit.signal_variance * matrix)
+        expected = normal.logpdf(fit.warp(y)) + np.log(fit.warp_slope(y)).sum() - theta @ theta / 2
+        gaps.append(posterior.log_density(theta)[0] - expected)
+    assert np.ptp(gaps) < 1e-6
 
 
 def test_joint_draws_have_the_posterior_covariance():
@@ -50,7 +81,7 @@ def test_leaving_one_out_equals_fitting_without_it():
     mean, sd = process.leave_one_out()
     others = GaussianProcess(process.prior, process.x[1:], process.y[1:], process.noise[1:]).predict(process.x[:1])
     assert mean[0] == pytest.approx(others.mean[0])
-    assert sd[0] ** 2 == pytest.approx(others.sd[0] ** 2 + process.amplitude * process.noise[0])
+    assert sd[0] ** 2 == pytest.approx(others.sd[0] ** 2 + process.signal_variance * process.noise[0])
 
 
 def test_labels_are_all_equally_far_apart_seen_or_not():
@@ -89,7 +120,7 @@ def test_gradients_of_mean_and_sd(name):
         {"shape": SHAPES["rbf"]},
         {"shape": SHAPES["matern32"]},
         {"plain": True},
-        {"knee": None},
+        {"offset": None},
         {"signal_variance": 2.0},
         {"noise_variance": 0.05},
         {"lengths": np.array([0.5, np.nan, np.nan, 1.0, np.nan])},
@@ -109,11 +140,11 @@ def test_fitting_finds_the_parameter_that_matters_and_the_noise():
     rng = np.random.default_rng(0)
     x = rng.random((80, 3))
     data = Observations(x, np.sin(8 * x[:, 1]) + 0.1 * rng.standard_normal(80), np.zeros(80))
-    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(3, np.nan), knee=None), data)
-    process, warp, nugget = posterior.fit(most_probable(posterior, rng.standard_normal((3, posterior.size))))
+    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(3, np.nan), offset=None), data)
+    process = posterior.fit(most_probable(posterior, rng.standard_normal((3, posterior.size))))
     lengths = process.prior.kernel.lengths
     assert 3 * lengths[1] < min(lengths[0], lengths[2])
-    assert (nugget * process.amplitude) ** 0.5 * warp.scale == pytest.approx(0.1, rel=0.3)
+    assert process.noise_variance**0.5 / process.warp_slope(data.y[0]) == pytest.approx(0.1, rel=0.3)
 
 
 def test_the_sampler_recovers_a_posterior_known_by_quadrature():
@@ -134,9 +165,9 @@ def test_the_sampler_recovers_a_posterior_known_by_quadrature():
     assert np.cov(chain.T) == pytest.approx(np.cov(grid.T, aweights=weights, ddof=0), abs=0.12)
 
 
-@pytest.mark.parametrize("knee", [None, 0.3])
-def test_the_warp_inverts_and_has_its_slope_also_below_the_lowest_value(knee):
-    warp = standardizing(np.array([1.0, 2.0, 50.0]), knee)
+@pytest.mark.parametrize("offset", [None, 0.3])
+def test_the_warp_inverts_and_has_its_slope_also_below_the_lowest_value(offset):
+    warp = standardizing(np.array([1.0, 2.0, 50.0]), offset)
     y = np.array([-3.0, 0.9, 1.5, 70.0])
     assert warp.invert(warp.apply(y)) == pytest.approx(y)
     assert warp.slope(y)[:, None] == finite_differences(lambda y: warp.apply(y[:, 0]), y[:, None])

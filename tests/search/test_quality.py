@@ -70,9 +70,7 @@ def test_spoiled_readings_do_not_mislead_the_model():
     history = HistoryReader(search.config, Region(encoding, ())).read(search.trials)
     [fit] = Modeller(search.config, encoding).objective(history, 0)
     spoiled = history.x[[5, 17]]
-    assert fit.warp.invert(fit.process.mean(spoiled)) == pytest.approx(
-        (spoiled[:, 0] - 0.3) ** 2 + spoiled[:, 1], abs=0.25
-    )
+    assert fit.unwarp(fit.mean(spoiled)) == pytest.approx((spoiled[:, 0] - 0.3) ** 2 + spoiled[:, 1], abs=0.25)
 
 
 def test_more_ascent_reaches_a_higher_score():

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
+from bayesopt_cli.core import ranking
 from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FAILURES, Status, Trial
 from bayesopt_cli.show.figures import duration
 from bayesopt_cli.show.report.plots import AMBER, BLUE, GREEN, GREY, RED, Gauge, Json, about, curve, dots, plot, title
@@ -15,15 +17,15 @@ def readings(trials: Sequence[Trial], goal: Goal) -> list[float]:
     return [value for t in trials if t.status == Status.OK and (value := t.value(goal.name)) is not None]
 
 
-def by_trial(gauge: Gauge, trials: Sequence[Trial], eligible: Collection[int]) -> Json:
+def by_trial(problem: Problem, gauge: Gauge, trials: Sequence[Trial], eligible: Collection[int]) -> Json:
     axis = {"title": title("trial"), "tickformat": "d"} | ({"dtick": 1} if len(trials) < 10 else {})
-    return _best_so_far(gauge, [(trial.id, trial) for trial in trials], eligible, axis)
+    return _best_so_far(problem, gauge, [(trial.id, trial) for trial in trials], eligible, axis)
 
 
-def by_time(gauge: Gauge, spans: Sequence[Span], eligible: Collection[int]) -> Json:
+def by_time(problem: Problem, gauge: Gauge, spans: Sequence[Span], eligible: Collection[int]) -> Json:
     unit, length = time_unit(spans)
     ends = [(round(span.end / length, 4), span.trial) for span in sorted(spans, key=lambda span: span.end)]
-    return _best_so_far(gauge, ends, eligible, {"title": title(unit), "rangemode": "tozero"})
+    return _best_so_far(problem, gauge, ends, eligible, {"title": title(unit), "rangemode": "tozero"})
 
 
 def timeline(spans: Sequence[Span]) -> Json:
@@ -67,8 +69,10 @@ def pareto_front(
     return plot(traces, 360, xaxis=across.including(best["x"]).axis(), yaxis=up.including(best["y"]).axis())
 
 
-def _best_so_far(gauge: Gauge, moments: Sequence[tuple[float, Trial]], eligible: Collection[int], axis: Json) -> Json:
-    goal, name = gauge.goal, gauge.goal.name
+def _best_so_far(
+    problem: Problem, gauge: Gauge, moments: Sequence[tuple[float, Trial]], eligible: Collection[int], axis: Json
+) -> Json:
+    name = gauge.goal.name
     done = [(x, t, value) for x, t in moments if t.status == Status.OK and (value := t.value(name)) is not None]
 
     def marks(are_eligible: bool, legend: str, **marker: object) -> Json:
@@ -83,12 +87,9 @@ def _best_so_far(gauge: Gauge, moments: Sequence[tuple[float, Trial]], eligible:
         texts = [about(trial) for _, trial in some]
         return dots([x for x, _ in some], [0.5] * len(some), texts, legend, **marker) | {"yaxis": "y2"}
 
-    xs: list[float] = []
-    ys: list[float] = []
-    for x, trial, value in done:
-        if trial.id in eligible and (not ys or goal.cost(value) < goal.cost(ys[-1])):
-            xs.append(x)
-            ys.append(value)
+    incumbents = ranking.incumbents(problem, gauge.goal, (trial for _, trial in moments))
+    records = [(x, trial) for (x, trial), best in zip(moments, incumbents, strict=True) if best is trial]
+    xs, ys = [x for x, _ in records], [trial.value(name) for _, trial in records]
     strip = [
         along_the_top(FAILURES, "failed", color=RED, symbol="x", size=8),
         along_the_top([Status.STOPPED], "stopped early", color=GREY, symbol="square"),

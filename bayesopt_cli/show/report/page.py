@@ -65,8 +65,8 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
         "progress": [
             {
                 "objective": gauge.goal.name,
-                "by_trial": history_plots.by_trial(gauge, kept, eligible),
-                "by_time": history_plots.by_time(gauge, spans, eligible) if spans else None,
+                "by_trial": history_plots.by_trial(config, gauge, kept, eligible),
+                "by_time": history_plots.by_time(config, gauge, spans, eligible) if spans else None,
             }
             for gauge in (gauges if statuses & FINISHED else ())
         ],

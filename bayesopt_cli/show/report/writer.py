@@ -4,7 +4,8 @@ import time
 import webbrowser
 from pathlib import Path
 
-from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.errors import BayesoptError, InputError
 from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.explanation import explain
@@ -19,15 +20,18 @@ REST = 4  # times as long as the last report took: the cores belong to the trial
 
 
 class ReportWriter:
-    def __init__(self, study: Study, path: Path) -> None:
+    def __init__(self, config: Config, study: Study, path: Path | None) -> None:
+        self._config = config
         self._study = study
-        self._path = path
+        self.path = (path or config.dir / "report.html").absolute()
+        if self.path.exists() and self.path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{self.path} exists and is not an HTML file. Give a name that ends in .html.")
         self._shown: list[Trial] | None = None
         self._page: Page = {}
 
     def refresh(self, live: bool) -> None:
         """Write the report if the trials have changed. A `live` page reloads itself."""
-        config, trials = self._study.config, self._study.trials()
+        config, trials = self._config, self._study.trials()
         if trials != self._shown:
             model = Analysis(config, trials)
             explanation = explain(model)
@@ -53,10 +57,10 @@ class ReportWriter:
             self._write(live=False)
 
     def open(self) -> None:
-        if not webbrowser.open(self._path.as_uri()):
+        if not webbrowser.open(self.path.as_uri()):
             notify("Found no browser to open it in. Copy the file to a machine that has one.")
 
     def _write(self, live: bool) -> None:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self._path, render(self._page, live).encode(errors="backslashreplace"), durable=False):
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(self.path, render(self._page, live).encode(errors="backslashreplace"), durable=False):
             pass

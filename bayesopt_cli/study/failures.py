@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
-from bayesopt_cli.execute.job import CANNOT_RUN, Outcome
 
 
 class Failures:
@@ -13,11 +12,11 @@ class Failures:
         self._in_a_row: list[Trial] = []  # in the order in which they ended
         self._cannot_run: list[Trial] = []
 
-    def note(self, trial: Trial, outcome: Outcome) -> None:
+    def note(self, trial: Trial, cannot_run: bool = False) -> None:
         if trial.status in FAILURES:
             self.count += 1
             self._in_a_row.append(trial)
-            if outcome.result.exit_code in CANNOT_RUN:
+            if cannot_run:
                 self._cannot_run.append(trial)
         elif trial.status in FINISHED:
             self._in_a_row.clear()

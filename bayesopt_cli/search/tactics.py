@@ -1,0 +1,58 @@
+"""Departures from plain Expected Improvement, and when a proposal takes each. A benchmark can switch any off."""
+
+from collections.abc import Collection
+from enum import StrEnum
+
+import numpy as np
+
+from bayesopt_cli.core.problem import ModelOptions, Problem
+from bayesopt_cli.model.arrays import Array
+from bayesopt_cli.search.encoding import Encoding
+from bayesopt_cli.search.history import History
+
+LONG_SEARCH = 250  # results
+ZOOMED_SHARE = 0.7
+COARSE_SIZE = 64  # values of a parameter
+PERTURBED_SPREAD = 1.5
+ESCAPING_SHARE = 0.75
+SAME_SPOT = 0.003  # distances in the unit cube
+ELSEWHERE = 0.1
+
+
+class Tactic(StrEnum):
+    # In a long search, model only the neighbourhood of the best point.
+    ZOOM = "zoom"
+    # On a coarse grid, the mode's overconfidence keeps a search among the neighbours of one good point.
+    # So draw hyperparameters from around the mode, and widen the spread.
+    PERTURB = "perturb"
+    # Look between the ends of a Pareto front. Otherwise a hair's gain at an end, times a vast area, nearly always wins.
+    FILL_IN = "fill-in"
+    # Leave an optimum whose last digits EI would polish for as long as there are trials.
+    ESCAPE = "escape"
+
+
+def choose_tactics(
+    problem: Problem, encoding: Encoding, history: History, allowed: Collection[Tactic], rng: np.random.Generator
+) -> set[Tactic]:
+    """Those that shape this proposal's acquisition. A model that the user has fixed is left as it is."""
+    options = problem.model
+    is_long = history.ok.sum() > LONG_SEARCH and history.feasible.any()
+    can_zoom = is_long and encoding.ordered and not (options.plain or options.length_scale)
+    is_coarse = all(axis.size and axis.size <= COARSE_SIZE for axis in encoding.axes)
+    wanted = {
+        Tactic.ZOOM: can_zoom and rng.random() < ZOOMED_SHARE,
+        Tactic.PERTURB: is_coarse and options == ModelOptions(options.kernel),
+        Tactic.FILL_IN: history.ids.max() % 2 == 1,
+    }
+    return {tactic for tactic in allowed if wanted.get(tactic)}
+
+
+def escape(rows: Array, encoding: Encoding, history: History, rng: np.random.Generator) -> Array:
+    """The candidates from the first that is far from every trial, if the best of them lies in a crowd."""
+
+    def tried_near(row: Array, distance: float) -> int:
+        return int((encoding.squared_distances(history.x, row) < distance**2).sum())
+
+    if rng.random() >= ESCAPING_SHARE or not len(rows) or tried_near(rows[0], SAME_SPOT) < 2 * encoding.dims + 4:
+        return rows
+    return rows[next((place for place, row in enumerate(rows) if not tried_near(row, ELSEWHERE)), 0) :]
