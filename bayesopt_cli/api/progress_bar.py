@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 
-from bayesopt_cli.show.figures import clock, reading
+from bayesopt_cli.core.figures import clock, reading
 from bayesopt_cli.show.standing import Standing
 from bayesopt_cli.show.terminal import can_redraw, printable
 from bayesopt_cli.study import Study

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from bayesopt_cli.api.conversion import Converter, result_values, words
+from bayesopt_cli.api.memory import Memory
 from bayesopt_cli.api.records import Best, Trial
 from bayesopt_cli.config.load import build_config, load_config
 from bayesopt_cli.core import ranking
@@ -20,7 +21,6 @@ from bayesopt_cli.ledger.layout import NOTE, ORIGIN, SEED, SEM, STARTED
 from bayesopt_cli.ledger.store import Ledger
 from bayesopt_cli.study import Study, open_study, points_tried
 from bayesopt_cli.study.failures import Failures
-from bayesopt_cli.study.stores import Memory
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Values: TypeAlias = Mapping[str, Any]

@@ -5,10 +5,10 @@ import click
 from bayesopt_cli.cli.options import format_option, notify, with_config, with_rows
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
+from bayesopt_cli.core.figures import name_trials
 from bayesopt_cli.core.trial import Origin, Trial
 from bayesopt_cli.exchange.added_file import read_queue, read_results
 from bayesopt_cli.exchange.words import read_trial
-from bayesopt_cli.ledger.changes import name_trials
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.study import open_study
 

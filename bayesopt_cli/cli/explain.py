@@ -4,8 +4,8 @@ import click
 
 from bayesopt_cli.cli.options import format_choice, notify, with_config
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.show.explanation_text import explanation_csv, explanation_data, explanation_lines
-from bayesopt_cli.show.formats import print_exactly, print_json
+from bayesopt_cli.show.explanation_text import explanation_data, explanation_lines, explanation_rows
+from bayesopt_cli.show.formats import print_csv, print_json
 from bayesopt_cli.show.terminal import print_lines, width_of
 from bayesopt_cli.study import open_study
 
@@ -28,6 +28,6 @@ def command(config: Config, output_format: str) -> None:
     if output_format == "json":
         print_json([explanation_data(config, explanation)])
     elif output_format == "csv":
-        print_exactly(explanation_csv(explanation))
+        print_csv(explanation_rows(explanation))
     else:
         print_lines(explanation_lines(config, explanation, width_of(sys.stdout)))

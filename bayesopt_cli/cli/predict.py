@@ -5,9 +5,9 @@ import click
 from bayesopt_cli.cli.options import notify, with_config, with_rows
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.figures import counted
 from bayesopt_cli.exchange.added_file import read_points
 from bayesopt_cli.exchange.words import read_point
-from bayesopt_cli.show.figures import counted
 from bayesopt_cli.show.formats import check_format
 from bayesopt_cli.show.prediction_table import number_names, print_predictions
 from bayesopt_cli.study import open_study

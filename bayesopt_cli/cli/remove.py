@@ -2,7 +2,7 @@ import click
 
 from bayesopt_cli.cli.options import format_option, notify, with_config
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.ledger.changes import name_trials
+from bayesopt_cli.core.figures import name_trials
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.study import open_study
 

@@ -7,7 +7,7 @@ from bayesopt_cli.config.nodes import Node, shorten
 from bayesopt_cli.config.parameters import read_spelling, read_value
 from bayesopt_cli.core.errors import did_you_mean
 from bayesopt_cli.core.quantities import parse_quantity
-from bayesopt_cli.core.space import Choice, Parameter, Point, Range, Space
+from bayesopt_cli.core.space import Parameter, Point, Range, Space
 from bayesopt_cli.placeholders.typos import is_typo
 
 MAX_NESTING = 20
@@ -87,7 +87,6 @@ def _looks_mistyped(parent: Parameter, value: str) -> bool:
         return False
     if isinstance(parent, Range):
         return parent.low <= float(value) <= parent.high
-    assert isinstance(parent, Choice)
     if all(isinstance(data, bool) for data in parent.options.values()):
         return value.lower() not in ("true", "false")
     if parse_quantity(value[:100]) is not None:

@@ -1,19 +1,23 @@
 """Parse a constraint's text: arithmetic and comparisons over known names, and nothing else."""
 
+import ast
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from bayesopt_cli.config.nodes import shorten
-from bayesopt_cli.core.constraint import COMPARISONS, Constraint, Term
+from bayesopt_cli.core.constraint import Constraint, Term
 from bayesopt_cli.core.errors import did_you_mean
-from bayesopt_cli.core.quantities import UNSIGNED, Quantity, Unit, parse_quantity
+from bayesopt_cli.core.quantities import UNSIGNED, Quantity, parse_quantity
 
 MAX_TOKENS = 500
 MAX_NESTING = 20
 
 _SYMBOL = r"\*\*|//|[<>=!]=|[-+*/%()<>\u2264\u2265]"
+_ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"}
+_COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _SPELLINGS = {"\u2264": "<=", "\u2265": ">="}
 _AMOUNTS = (rf"(?:{UNSIGNED} ?[^\W\d_]+){{1,4}}(?!\w)", rf"{UNSIGNED}(?:%(?=\s*(?:$|[<>=!)]))|(?![\w.]))")
 _ADVICE = {
@@ -31,29 +35,49 @@ class _Token(NamedTuple):
     operand: str | Quantity | None = None  # a name or an amount; None for a symbol
 
 
-class _Side(NamedTuple):
-    term: Term
-    names: frozenset[str]
-    units: frozenset[Unit]
-
-
 def parse_constraints(text: str, names: Collection[str]) -> list[Constraint]:
     """One for each comparison, so two for `1 <= a <= 4`. Raises ValueError, with the cause and the fix."""
-    parser = _Parser(list(_tokens(text, frozenset(names))))
-    constraints = []
-    left = parser.side()
-    while comparison := parser.accept(*COMPARISONS):
-        right = parser.side()
-        used = left.names | right.names
-        if not used:
-            raise ValueError("a comparison must name a parameter or a metric.")
-        constraints.append(Constraint(text.strip(), left.term, comparison, right.term, used, left.units | right.units))
-        left = right
-    if parser.rest:
-        raise ValueError(f"{shorten(parser.rest[-1].text)} is out of place. Is an operator or a bracket missing?")
-    if not constraints:
+    tokens = list(_tokens(text, frozenset(names)))
+    tree = _parsed(tokens)
+    if not isinstance(tree, ast.Compare):
         raise ValueError("it compares nothing. Add a comparison, such as <= 10.")
+    constraints = []
+    for (left, right), comparison in zip(pairwise([tree.left, *tree.comparators]), tree.ops, strict=True):
+        nodes = [*ast.walk(left), *ast.walk(right)]
+        operands = [tokens[int(node.id[1:])].operand for node in nodes if isinstance(node, ast.Name)]
+        if not (used := frozenset(operand for operand in operands if isinstance(operand, str))):
+            raise ValueError("a comparison must name a parameter or a metric.")
+        units = frozenset(each.unit for each in operands if isinstance(each, Quantity) and each.unit)
+        sides = _term(left, tokens), _COMPARISONS[type(comparison)], _term(right, tokens)
+        constraints.append(Constraint(text.strip(), *sides, used, units))
     return constraints
+
+
+def _parsed(tokens: list[_Token]) -> ast.expr:
+    """By Python's parser, which never runs it. In place of each operand stands its index."""
+    source = " ".join(token.text if token.operand is None else f"_{index}" for index, token in enumerate(tokens))
+    if max(accumulate((token.text == "(") - (token.text == ")") for token in tokens), default=0) > MAX_NESTING:
+        raise ValueError(f"it nests deeper than the limit of {MAX_NESTING}.")
+    try:
+        return ast.parse(source, mode="eval").body
+    except SyntaxError:
+        if source.count("(") > source.count(")"):
+            raise ValueError("a bracket is not closed.") from None
+        if not tokens or not source.rstrip(") ")[-1:].isdigit():
+            raise ValueError("a name or a number is missing at its end.") from None
+        raise ValueError("something is out of place. Is an operator, a number or a bracket missing?") from None
+
+
+def _term(node: ast.expr, tokens: list[_Token]) -> Term:
+    match node:
+        case ast.Name(id=index) if (operand := tokens[int(index[1:])].operand) is not None:
+            return operand if isinstance(operand, str) else operand.value
+        case ast.BinOp(left, operator, right):
+            return _ARITHMETIC[type(operator)], _term(left, tokens), _term(right, tokens)
+        case ast.UnaryOp(sign, signed):
+            term = _term(signed, tokens)
+            return term if isinstance(sign, ast.UAdd) else -term if isinstance(term, float) else ("-", 0.0, term)
+    raise ValueError(f"a bracket is out of place. {_GRAMMAR}")
 
 
 def _tokens(text: str, names: frozenset[str]) -> Iterator[_Token]:
@@ -120,58 +144,3 @@ def _complaint(text: str, rest: str, names: Collection[str]) -> str:
     return (
         f"unknown name {shorten(word[0])}. If it is a metric, add it under 'metrics', as in metrics: [{word[0][:60]}]"
     )
-
-
-class _Parser:
-    """Recursive descent, with Python's precedence."""
-
-    def __init__(self, tokens: list[_Token]) -> None:
-        self.rest = tokens[::-1]
-        self.names: set[str] = set()
-        self.units: set[Unit] = set()
-
-    def side(self) -> _Side:
-        self.names, self.units = set(), set()
-        return _Side(self._sum(0), frozenset(self.names), frozenset(self.units))
-
-    def accept(self, *symbols: str) -> str | None:
-        if self.rest and self.rest[-1].operand is None and self.rest[-1].text in symbols:
-            return self.rest.pop().text
-        return None
-
-    def _sum(self, depth: int) -> Term:
-        term = self._product(depth)
-        while symbol := self.accept("+", "-"):
-            term = (symbol, term, self._product(depth))
-        return term
-
-    def _product(self, depth: int) -> Term:
-        term = self._signed(depth)
-        while symbol := self.accept("*", "/", "//", "%"):
-            term = (symbol, term, self._signed(depth))
-        return term
-
-    def _signed(self, depth: int) -> Term:
-        if depth > MAX_NESTING:
-            raise ValueError(f"it nests deeper than the limit of {MAX_NESTING}.")
-        if sign := self.accept("+", "-"):
-            term = self._signed(depth + 1)
-            return term if sign == "+" else -term if isinstance(term, float) else ("-", 0.0, term)
-        term = self._operand(depth)
-        return ("**", term, self._signed(depth + 1)) if self.accept("**") else term
-
-    def _operand(self, depth: int) -> Term:
-        if self.accept("("):
-            term = self._sum(depth + 1)
-            if not self.accept(")"):
-                raise ValueError("a bracket is not closed.")
-            return term
-        token = self.rest.pop() if self.rest else None
-        if token is None or token.operand is None:
-            raise ValueError(f"a name or a number is missing {f'before {token.text}' if token else 'at its end'}.")
-        if isinstance(token.operand, str):
-            self.names.add(token.operand)
-            return token.operand
-        if token.operand.unit:
-            self.units.add(token.operand.unit)
-        return token.operand.value

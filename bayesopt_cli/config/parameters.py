@@ -65,7 +65,6 @@ def read_value(parameter: Parameter, node: Node, role: str) -> str:
     if isinstance(parameter, Choice):
         hint = did_you_mean(text[:100], parameter.values[:1000]) or " Add it to them, or use one of them."
         raise node.error(f"{role} {shorten(text)} is not among the values of {parameter.name}.{hint}")
-    assert isinstance(parameter, Range)
     if parameter.low <= float(value) <= parameter.high:
         nearest = parameter.nearest(float(value))
         raise node.error(f"{role} {text} is not a value that {parameter.name} takes. The nearest is {nearest}.")

@@ -16,7 +16,6 @@ ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "%": operator.mod,
     "**": operator.pow,
 }
-COMPARISONS = ("<=", ">=", "==", "!=", "<", ">")
 ROUNDING = 1e-13  # relative; so that 0.1 + 0.2 <= 0.3 holds
 
 Term = float | str | tuple[str, "Term", "Term"]  # a number, a name, or (operator, left, right)

@@ -4,11 +4,12 @@ A value is always its text, spelled one way, so that the command, the ledger and
 """
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import starmap
+from operator import and_
 from typing import Any, NamedTuple
 
 from bayesopt_cli.core.quantities import format_number, parse_number, parse_quantity
@@ -27,50 +28,28 @@ class Prior(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parameter(ABC):
+class _Named:
     name: str
     default: str | None = None
     prior: Prior | None = None
     when: Mapping[str, frozenset[str]] = field(default_factory=dict)  # every parent has one of these values
 
+    def meets(self, test: Callable[[str, frozenset[str]], Any]) -> Any:
+        """Whether its `when` holds, given a test of each parent: a bool, or an array of them."""
+        return reduce(and_, starmap(test, self.when.items()), True)
+
     def is_active(self, point: Point) -> bool:
-        """Whether its `when` holds. `point` has only active parameters, so walk the space parents first."""
-        return all(point.get(parent) in wanted for parent, wanted in self.when.items())
+        """`point` has only active parameters, so walk the space parents first."""
+        return not self.when or self.meets(lambda parent, wanted: point.get(parent) in wanted)
 
     @property
     def condition(self) -> str:
         """Its `when` in words."""
         return " and ".join(f"{name} is {' or '.join(sorted(values))}" for name, values in self.when.items())
 
-    @property
-    @abstractmethod
-    def size(self) -> int | None:
-        """How many values there are; None for a continuum."""
-
-    @abstractmethod
-    def level(self, index: int) -> str:
-        """The value at `index`, from 0 to `size - 1`."""
-
-    @abstractmethod
-    def read(self, text: str) -> str:
-        """Our spelling of a value that someone typed or a spreadsheet saved. It may lie outside the space.
-
-        Raises ValueError, with the end of a sentence ("is not a number"), if it cannot be read for certain.
-        """
-
-    @abstractmethod
-    def contains(self, value: str) -> bool: ...
-
-    @abstractmethod
-    def data(self, value: str) -> Data: ...
-
-    @abstractmethod
-    def number(self, value: str) -> float:
-        """The value in arithmetic: seconds for a duration, bytes for a size, NaN for text."""
-
 
 @dataclass(frozen=True, kw_only=True)
-class Range(Parameter):
+class Range(_Named):
     """Floats or integers between two bounds, both included."""
 
     low: float
@@ -85,6 +64,7 @@ class Range(Parameter):
 
     @cached_property
     def size(self) -> int | None:
+        """How many values there are; None for a continuum."""
         if self.stride is None:
             return None
         return int((_exact(self.high) - _exact(self.low)) / _exact(self.stride)) + 1
@@ -104,6 +84,7 @@ class Range(Parameter):
         return format_number(min(max(rounded, self.low), self.high))
 
     def read(self, text: str) -> str:
+        """Our spelling of what someone typed, which may lie outside. Raises ValueError, with a sentence's end."""
         number = parse_number(text)
         if number is None:
             raise ValueError("is not a number")
@@ -125,7 +106,7 @@ class Range(Parameter):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice(Parameter):
+class Choice(_Named):
     """One of a list of values. A bool is a choice of two, and a constant a choice of one."""
 
     options: Mapping[str, Data]  # by spelling; in their order if `ordered`
@@ -157,6 +138,7 @@ class Choice(Parameter):
         return self.options[value] if value in self.options else _or_text(parse_number(value), value)
 
     def number(self, value: str) -> float:
+        """The value in arithmetic: seconds for a duration, bytes for a size, NaN for text."""
         data = self.data(value)
         if isinstance(data, str):
             quantity = parse_quantity(data)
@@ -169,6 +151,9 @@ class Choice(Parameter):
         for value in self.options:
             spellings.setdefault(_meaning(value), []).append(value)
         return spellings
+
+
+Parameter = Range | Choice
 
 
 @dataclass(frozen=True)
@@ -193,13 +178,10 @@ class Space:
         return any(parameter.when for parameter in self.parameters.values())
 
     def activity(self, has_one_of: Callable[[str, frozenset[str]], Any]) -> dict[str, Any]:
-        """Whether each parameter's `when` holds, given a test of a parent's value: a bool, or an array of them."""
+        """Whether each parameter's `when` holds, given a test of a parent's value alone."""
         active: dict[str, Any] = {}
         for parameter in self.parents_first:
-            holds = True
-            for parent, wanted in parameter.when.items():
-                holds = holds & active[parent] & has_one_of(parent, wanted)
-            active[parameter.name] = holds
+            active[parameter.name] = parameter.meets(lambda name, wanted: active[name] & has_one_of(name, wanted))
         return active
 
     def active_names(self, values: Mapping[str, str]) -> list[str]:
@@ -240,7 +222,6 @@ def _fallback(parameter: Parameter) -> str:
     if isinstance(parameter, Range):
         low, high = parameter.low, parameter.high
         return parameter.nearest(math.sqrt(low) * math.sqrt(high) if parameter.log else low / 2 + high / 2)
-    assert isinstance(parameter, Choice)
     return parameter.level((parameter.size - 1) // 2 if parameter.ordered else 0)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.figures import listing
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.ranking import awaits_rerun
 from bayesopt_cli.core.space import Choice, Parameter, Point, Range
@@ -13,7 +14,7 @@ from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
 from bayesopt_cli.exchange import optuna_export
 from bayesopt_cli.exchange.words import why_outside
 from bayesopt_cli.ledger.cells import BadCell, Notation
-from bayesopt_cli.ledger.changes import listing, offered
+from bayesopt_cli.ledger.changes import offered
 from bayesopt_cli.ledger.csv_file import Table, loosely, quoted
 from bayesopt_cli.ledger.layout import ID, NOTE, STATUS, Cells, float_columns, known_columns
 from bayesopt_cli.ledger.row_reader import RowReader, Value

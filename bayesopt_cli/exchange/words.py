@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 
 from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.figures import listing
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.space import Choice, Point
 from bayesopt_cli.core.trial import FINISHED, SECONDS_METRIC, Origin, Result, Status, Trial
 from bayesopt_cli.ledger.cells import Notation, escape, unescape
-from bayesopt_cli.ledger.changes import listing, offered
+from bayesopt_cli.ledger.changes import offered
 from bayesopt_cli.ledger.csv_file import quoted
 from bayesopt_cli.ledger.layout import NOTE, SEM, STATUS, Cells, result_columns
 from bayesopt_cli.ledger.row_reader import RowReader, one_of, read_cell

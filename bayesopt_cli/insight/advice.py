@@ -1,12 +1,13 @@
-"""The evidence for each piece of advice. Each is silent unless it is fairly sure."""
+"""Each piece of advice, with its evidence. Each is silent unless it is fairly sure."""
 
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from bayesopt_cli.core.figures import listing
 from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.description import TOP, is_noisy
-from bayesopt_cli.insight.findings import Advice, Description, LittleLeft, NoEffect, Noisy, OnBound, PoorFit
+from bayesopt_cli.insight.findings import Advice, Description
 from bayesopt_cli.insight.sweeps import anchor, positions_along, sweep
 from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.acquisition import build_acquisition
@@ -30,7 +31,10 @@ CANDIDATES = 64
 def advise(model: Analysis, descriptions: Mapping[str, Description]) -> Iterator[Advice]:
     """What the model has to say. Advice about the best trial needs a single objective."""
     fits = {name: description.accuracy.r2 for name, description in descriptions.items()}
-    yield from (PoorFit(name) for name, r2 in fits.items() if r2 < POOR_FIT)
+    for name in (name for name, r2 in fits.items() if r2 < POOR_FIT):
+        yield Advice(
+            "poor_fit", f"The model predicts {name} poorly so far, so take its importance and curves as hints only."
+        )
     if len(descriptions) < len(model.beliefs):
         return
     first, *others = descriptions.values()
@@ -45,13 +49,16 @@ def advise(model: Analysis, descriptions: Mapping[str, Description]) -> Iterator
                 _is_idle(model, i, d, model.encoding.columns[parameter.name]) for i, d in enumerate([first, *others])
             )
         ]
-        yield from [NoEffect(idle)] if idle else []
+        if idle:
+            has, it = ("has", "it") if len(idle) == 1 else ("have", "them")
+            text = f"{listing(idle)} {has} no effect that the trials show. Later searches can leave {it} out."
+            yield Advice("no_effect", text, idle)
     if has_best:
         yield from _noisy(model, first)
         yield from _little_left(model) if first.accuracy.r2 >= GOOD_FIT else ()
 
 
-def _on_bounds(model: Analysis, description: Description) -> Iterator[OnBound]:
+def _on_bounds(model: Analysis, description: Description) -> Iterator[Advice]:
     """The best trial lies by a bound, the prediction is best on it, and a step back from it is surely worse.
 
     Lying there is not enough: a search leaves the parameters that do not matter on a bound too.
@@ -68,7 +75,9 @@ def _on_bounds(model: Analysis, description: Description) -> Iterator[OnBound]:
         draws = belief.draws(x[[0, max(len(inward) // 4, 1)]], DRAWS, model.rng())
         is_best = model.region.allows(x[:1])[0] and (x[belief.costs(x).argmin()] == x[0]).all()
         if is_best and np.mean(draws[:, 0] < draws[:, 1]) >= SURE:
-            yield OnBound(name, "lower" if at < 0.5 else "upper", axis.decode(inward[0]))
+            side, beyond = ("lower", "lower") if at < 0.5 else ("upper", "higher")
+            text = f"The best values lie on the {side} bound of {name}, {axis.decode(inward[0])}."
+            yield Advice("on_bound", f"{text} If it can go {beyond}, let it.", [name])
 
 
 def _is_idle(model: Analysis, index: int, description: Description, column: int) -> bool:
@@ -85,13 +94,18 @@ def _is_idle(model: Analysis, index: int, description: Description, column: int)
     return bool(np.median(swings) < NO_SWING * _spread(model.history.values[model.history.ok, index]))
 
 
-def _noisy(model: Analysis, description: Description) -> Iterator[Noisy]:
+def _noisy(model: Analysis, description: Description) -> Iterator[Advice]:
     costs = model.history.values[model.leaders(0, TOP), 0]
     if len(costs) > 1 and is_noisy(model, 0) and description.noise > (gap := float(np.diff(costs).mean())):
-        yield Noisy(description.noise, gap, len(costs))
+        yield Advice(
+            "noisy",
+            f"The noise (±{description.noise:.2g}) is larger than the gaps between the {len(costs)} best trials "
+            f"({gap:.2g} on average), so their order may be luck. "
+            "Choose with bayesopt best --predicted, or set repeats in the config.",
+        )
 
 
-def _little_left(model: Analysis) -> Iterator[LittleLeft]:
+def _little_left(model: Analysis) -> Iterator[Advice]:
     """The search's next choices promise next to nothing, and the latest trials bear that out."""
     history = model.history
     costs = np.where(history.feasible, history.values[:, 0], np.inf)
@@ -102,7 +116,11 @@ def _little_left(model: Analysis) -> Iterator[LittleLeft]:
     score, leaders = build_acquisition(model.problem, model.encoding, model.modeller, history)
     x = best_points(score, leaders, model.region, history.tried, model.problem.acquisition, model.rng())[:CANDIDATES]
     if len(x) and (ei := model.improvement(0, x, model.beliefs[0].normals(x)).max()) < little:
-        yield LittleLeft(float(ei))
+        yield Advice(
+            "little_left",
+            "Little improvement is left to expect in this space: the most promising next trial would gain "
+            f"about {ei:.1g}, and the latest ones gained next to nothing.",
+        )
 
 
 def _spread(costs: Array) -> float:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from bayesopt_cli.core.figures import counted, figure
 from bayesopt_cli.insight.advice import advise
 from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.description import describe
 from bayesopt_cli.insight.failing_region import failing_region
-from bayesopt_cli.insight.findings import Advice, AllEqual, AllFailed, Explanation, TooFew
+from bayesopt_cli.insight.findings import Advice, Explanation
 from bayesopt_cli.model.threads import one_thread
 
 FEWEST_TO_DESCRIBE = 3
@@ -18,9 +19,13 @@ def explain(model: Analysis) -> Explanation:
     history, every_point = model.history, model.region.listed
     needed = max(FEWEST_TO_TRUST, RESULTS_PER_PARAMETER * model.encoding.dims)
     can_grow = every_point is None or len(history.tried) < len(every_point)
-    advice: list[Advice] = [TooFew(model.results, needed)] if model.results < needed and can_grow else []
+    so_far = f"{counted(model.results, 'result')} so far, and about {needed} are needed"
+    too_few = Advice("too_few_trials", f"Too few trials to tell much: {so_far}.")
+    advice = [too_few] if model.results < needed and can_grow else []
     if model.failures and not model.results:
-        advice.insert(0, AllFailed(len(model.failures), model.failures[-1].note))
+        text = f"No trial has a result, and {len(model.failures)} failed. Try the command with bayesopt check --run."
+        note = model.failures[-1].note
+        advice.insert(0, Advice("all_failed", text + (note and f" The last one's note: {note}")))
     descriptions = {}
     with one_thread():
         if model.results >= FEWEST_TO_DESCRIBE and model.encoding.dims:
@@ -29,9 +34,11 @@ def explain(model: Analysis) -> Explanation:
                 if np.ptp(costs):
                     descriptions[goal.name] = describe(model, index)
                 else:
-                    advice.append(AllEqual(goal.name, goal.value(float(costs[0]))))
+                    text = "Check that the parameters reach the program, and that it prints enough digits."
+                    value = figure(goal.value(float(costs[0])))
+                    advice.append(Advice("all_equal", f"Every trial gave {goal.name} = {value}. {text}"))
         if region := failing_region(model):
             advice.append(region)
         if descriptions and model.results >= needed:
             advice += advise(model, descriptions)
-    return Explanation(model.results, descriptions, advice or ([] if descriptions else [TooFew(model.results, needed)]))
+    return Explanation(model.results, descriptions, advice or ([] if descriptions else [too_few]))

@@ -8,12 +8,14 @@ import numpy as np
 from scipy.special import gammaln
 
 from bayesopt_cli.insight.analysis import Analysis
-from bayesopt_cli.insight.findings import Condition, FailingRegion
+from bayesopt_cli.insight.findings import Advice
 from bayesopt_cli.model.arrays import Array
 
 FEWEST_FAILURES = 3
 CHANCE = 0.02  # that failures at random would gather as much anywhere
 MOST_CUTS = 64  # for each parameter
+
+Condition = tuple[str, str, str]  # a parameter, a relation and a value
 
 
 class _Cut(NamedTuple):
@@ -22,7 +24,7 @@ class _Cut(NamedTuple):
     condition: Condition
 
 
-def failing_region(model: Analysis) -> FailingRegion | None:
+def failing_region(model: Analysis) -> Advice | None:
     failed = model.history.failed
     if failed.sum() < FEWEST_FAILURES or failed.all() or not model.encoding.dims:
         return None
@@ -35,13 +37,16 @@ def failing_region(model: Analysis) -> FailingRegion | None:
     log_chance, inside, _ = cuts[-1]
     if log_chance + price * len(cuts) > math.log(CHANCE) or failed[inside].mean() < 0.5:
         return None
-    counts = (failed & inside, inside, failed & ~inside, ~inside)
-    return FailingRegion([cut.condition for cut in cuts], *(int(mask.sum()) for mask in counts))
+    where = " and ".join(" ".join(cut.condition) for cut in cuts)
+    there, elsewhere = (f"{failed[mask].sum()} of {mask.sum()}" for mask in (inside, ~inside))
+    text = f"Trials fail where {where}: {there} there, and {elsewhere} elsewhere."
+    fix = "Fix the cause, or keep the search out with a narrower range or a constraint."
+    return Advice("failing_region", f"{text} {fix}", list(dict.fromkeys(cut.condition[0] for cut in cuts)))
 
 
 def _best_cut(model: Analysis, within: Array) -> _Cut:
     failed = model.history.failed
-    best = _Cut(math.inf, within, Condition("", "=", ""))
+    best = _Cut(math.inf, within, ("", "=", ""))
     for conditions, masks in _candidates(model, within & failed):
         masks &= within
         chances = _log_chance(len(failed), failed.sum(), masks.sum(axis=1), masks[:, failed].sum(axis=1))
@@ -61,10 +66,10 @@ def _candidates(model: Analysis, failed: Array) -> Iterator[tuple[list[Condition
         if len(rows):
             values, edges = [model.trials[row].point[name] for row in rows], positions[rows, None]
             if axis.size is not None:
-                yield [Condition(name, "=", value) for value in values], active & (positions == edges)
+                yield [(name, "=", value) for value in values], active & (positions == edges)
             if not axis.is_label:
-                yield [Condition(name, ">=", value) for value in values], active & (positions >= edges)
-                yield [Condition(name, "<=", value) for value in values], active & (positions <= edges)
+                yield [(name, ">=", value) for value in values], active & (positions >= edges)
+                yield [(name, "<=", value) for value in values], active & (positions <= edges)
 
 
 def _log_chance(trials: int, failures: int, inside: Array, failed_inside: Array) -> Array:

@@ -58,60 +58,23 @@ class Description(NamedTuple):
     failures: int  # that count as the worst result
 
 
-class TooFew(NamedTuple):
-    results: int
-    needed: int
+Kind = Literal[
+    "too_few_trials",
+    "all_failed",
+    "all_equal",
+    "poor_fit",
+    "on_bound",
+    "no_effect",
+    "noisy",
+    "failing_region",
+    "little_left",
+]
 
 
-class AllFailed(NamedTuple):
-    failures: int
-    note: str  # of the last
-
-
-class AllEqual(NamedTuple):
-    objective: str
-    value: float
-
-
-class PoorFit(NamedTuple):
-    objective: str
-
-
-class OnBound(NamedTuple):
-    parameter: str
-    side: Literal["lower", "upper"]
-    bound: str
-
-
-class NoEffect(NamedTuple):
-    parameters: Sequence[str]
-
-
-class Noisy(NamedTuple):
-    noise: float
-    gap: float  # between neighbours among the top trials, on average
-    top: int
-
-
-class Condition(NamedTuple):
-    parameter: str
-    relation: Literal["<=", ">=", "="]
-    value: str
-
-
-class FailingRegion(NamedTuple):
-    conditions: Sequence[Condition]
-    failed_inside: int
-    inside: int
-    failed_outside: int
-    outside: int
-
-
-class LittleLeft(NamedTuple):
-    ei: float
-
-
-Advice = TooFew | AllFailed | AllEqual | PoorFit | OnBound | NoEffect | Noisy | FailingRegion | LittleLeft
+class Advice(NamedTuple):
+    kind: Kind
+    text: str
+    parameters: Sequence[str] = ()
 
 
 class Explanation(NamedTuple):

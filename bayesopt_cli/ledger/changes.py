@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from bayesopt_cli.core.figures import listing
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.quantities import format_number
-from bayesopt_cli.core.space import Choice, Parameter, Range
-
-MOST_LISTED = 8
+from bayesopt_cli.core.space import Choice, Parameter
 
 
 def describe(problem: Problem) -> dict[str, Any]:
@@ -35,15 +34,6 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]
             yield f"the {key} were {_show(old[key])} and are now {_show(new[key])}"
 
 
-def listing(items: list[Any]) -> str:
-    more = f" and {len(items) - MOST_LISTED} more" if len(items) > MOST_LISTED else ""
-    return ", ".join(map(str, items[:MOST_LISTED])) + more
-
-
-def name_trials(ids: list[int]) -> str:
-    return f"trial{'s' if len(ids) > 1 else ''} {listing(ids)}"
-
-
 def offered(parameter: Parameter) -> str:
     """The values that a parameter takes, for a message."""
     return _show(_values(parameter))
@@ -56,7 +46,6 @@ def _show(values: object) -> str:
 def _values(parameter: Parameter) -> list[str] | str:
     if isinstance(parameter, Choice):
         return list(parameter.values)
-    assert isinstance(parameter, Range)
     low, high, step = (
         format_number(n).removesuffix(".0") for n in (parameter.low, parameter.high, parameter.step or 0)
     )

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.figures import name_trials
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Choice, Point
 from bayesopt_cli.core.trial import Origin, Status
 from bayesopt_cli.ledger.backup import Journal
 from bayesopt_cli.ledger.cells import BadCell, Notation, unescape
-from bayesopt_cli.ledger.changes import describe, differences, name_trials, offered
+from bayesopt_cli.ledger.changes import describe, differences, offered
 from bayesopt_cli.ledger.csv_file import UNCLOSED, Table, join_line, quoted
 from bayesopt_cli.ledger.layout import ID, NOTE, ORIGIN, SEM, STATUS, Cells, Layout, float_columns, known_columns
 from bayesopt_cli.ledger.restore import settle

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.figures import name_trials
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.ledger import files
 from bayesopt_cli.ledger.backup import Backup, Entry, Journal, rows_entry
-from bayesopt_cli.ledger.changes import describe, name_trials
+from bayesopt_cli.ledger.changes import describe
 from bayesopt_cli.ledger.csv_file import Table, own_lines
 from bayesopt_cli.ledger.layout import STATUS, Layout, known_columns
 from bayesopt_cli.ledger.locks import Claims, Lock

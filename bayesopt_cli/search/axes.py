@@ -100,7 +100,4 @@ Axis = RangeAxis | ChoiceAxis
 
 
 def axis_for(parameter: Parameter) -> Axis:
-    if isinstance(parameter, Range):
-        return RangeAxis(parameter)
-    assert isinstance(parameter, Choice)
-    return ChoiceAxis(parameter)
+    return RangeAxis(parameter) if isinstance(parameter, Range) else ChoiceAxis(parameter)

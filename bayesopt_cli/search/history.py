@@ -24,29 +24,16 @@ class History:
 
     ids: Array  # (n,)
     x: Array  # (n, d)
-    status: Array  # (n,); see the properties
+    ok: Array  # (n,); each trial is one of these four
+    stopped: Array
+    failed: Array
+    pending: Array
     inside: Array  # (n,): today's space and constraints on parameters allow it
     values: Array  # (n, objectives + constraints on metrics): the signed objectives, then each excess; or NaN
     sems: Array  # the same shape
     seconds: Array  # (n,); or NaN
     objectives: int
     tried: set[bytes]
-
-    @property
-    def pending(self) -> Array:
-        return np.asarray(self.status == _PENDING)
-
-    @property
-    def failed(self) -> Array:
-        return np.asarray(self.status == _FAILED)
-
-    @property
-    def stopped(self) -> Array:
-        return np.asarray(self.status == _STOPPED)
-
-    @property
-    def ok(self) -> Array:
-        return np.asarray(self.status == _OK)
 
     @property
     def feasible(self) -> Array:
@@ -97,7 +84,21 @@ class HistoryReader:
         values, sems = table[:, 3 : 3 + self._width], table[:, 3 + self._width : 3 + 2 * self._width]
         x = np.ascontiguousarray(table[:, 3 + 2 * self._width : -1])
         objectives = len(self._problem.goals)
-        return History(ids.astype(int), x, status, inside > 0, values, sems, seconds, objectives, set(row_keys(x)))
+        ok, stopped, failed, pending = status == np.arange(_IGNORED)[:, None]
+        return History(
+            ids.astype(int),
+            x,
+            ok,
+            stopped,
+            failed,
+            pending,
+            inside > 0,
+            values,
+            sems,
+            seconds,
+            objectives,
+            set(row_keys(x)),
+        )
 
     def _encode(self, trials: list[Trial]) -> Array:
         encoding = self._region.encoding

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.figures import reading
 from bayesopt_cli.core.trial import Status, Trial
-from bayesopt_cli.show.figures import reading
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.show.terminal import print_lines, width_of
 

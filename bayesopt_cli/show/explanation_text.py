@@ -1,16 +1,13 @@
 """What `explain` prints."""
 
 import textwrap
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from bayesopt_cli.core.figures import counted
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.space import Choice, Parameter, Range
 from bayesopt_cli.insight.findings import Accuracy, Description, Explanation
-from bayesopt_cli.ledger.cells import escape
-from bayesopt_cli.ledger.csv_file import join_line
-from bayesopt_cli.show.advice_text import advice_data, sentence
-from bayesopt_cli.show.figures import counted
 from bayesopt_cli.show.table import Column, pairs, table
 from bayesopt_cli.show.terminal import paint, printable
 
@@ -22,19 +19,16 @@ def explanation_data(problem: Problem, explanation: Explanation) -> dict[str, An
     return {
         "results": explanation.results,
         "importance": explanation.importance,
-        "advice": list(map(advice_data, explanation.advice)),
+        "advice": [{"kind": a.kind, "parameters": list(a.parameters), "text": a.text} for a in explanation.advice],
         "kernel": problem.model.kernel,
         "objectives": {name: _description_data(each) for name, each in explanation.descriptions.items()},
     }
 
 
-def explanation_csv(explanation: Explanation) -> str:
-    rows = [
-        [escape(objective), escape(name), format_number(share), format_number(description.length_scales[name])]
-        for objective, description in explanation.descriptions.items()
-        for name, share in description.importance.items()
-    ]
-    return "".join(join_line(row) + "\n" for row in [["objective", "parameter", "importance", "length_scale"], *rows])
+def explanation_rows(explanation: Explanation) -> Iterator[Sequence[str | float]]:
+    yield "objective", "parameter", "importance", "length_scale"
+    for objective, each in explanation.descriptions.items():
+        yield from ((objective, name, share, each.length_scales[name]) for name, share in each.importance.items())
 
 
 def explanation_lines(problem: Problem, explanation: Explanation, width: int | None) -> list[str]:
@@ -44,7 +38,7 @@ def explanation_lines(problem: Problem, explanation: Explanation, width: int | N
         lines += [paint(printable(title), bold=True), *_parameter_table(problem, description, width), ""]
         lines += [*pairs(model_facts(problem, description)), ""]
     lines.append(paint("Advice", bold=True))
-    for text in list(map(sentence, explanation.advice)) or ["Nothing stands out."]:
+    for text in [advice.text for advice in explanation.advice] or ["Nothing stands out."]:
         room = min(width, WIDEST_PROSE) if width else 1 << 30
         lines += textwrap.wrap(
             printable(text), max(room, 20), initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.writing import yaml_text
+from bayesopt_cli.core.figures import listing
 from bayesopt_cli.core.trial import SECONDS_METRIC
 from bayesopt_cli.execute.job import Outcome
-from bayesopt_cli.ledger.changes import listing
 from bayesopt_cli.show.terminal import output_lines
 
 LINES_OF_OUTPUT = 15

@@ -10,6 +10,8 @@ from bayesopt_cli.core.errors import InputError, did_you_mean
 from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.ranking import is_feasible
 from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.ledger.cells import escape
+from bayesopt_cli.ledger.csv_file import join_line
 from bayesopt_cli.ledger.layout import csv_text
 from bayesopt_cli.placeholders.fill import Filling, fill_text
 from bayesopt_cli.placeholders.parse import check_names, known_names, placeholders
@@ -51,6 +53,15 @@ def print_trials(config: Config, trials: Sequence[Trial], output_format: str) ->
 def print_json(objects: Iterable[object]) -> None:
     """One object a line."""
     sys.stdout.writelines(json.dumps(item) + "\n" for item in objects)
+
+
+def print_csv(rows: Iterable[Iterable[str | float | None]]) -> None:
+    """Spelled as in the ledger."""
+    print_exactly("".join(join_line(list(map(_cell, row))) + "\n" for row in rows))
+
+
+def _cell(value: str | float | None) -> str:
+    return "" if value is None else escape(value) if isinstance(value, str) else format_number(value)
 
 
 def trial_data(config: Config, trial: Trial) -> dict[str, Any]:

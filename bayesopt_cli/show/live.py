@@ -8,8 +8,8 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
+from bayesopt_cli.core.figures import clock, duration
 from bayesopt_cli.core.trial import FINISHED, Trial
-from bayesopt_cli.show.figures import clock, duration
 from bayesopt_cli.show.pace import Pace, Running
 from bayesopt_cli.show.progress import Counting
 from bayesopt_cli.show.standing import bar

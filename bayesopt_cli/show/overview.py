@@ -7,9 +7,9 @@ from typing import Any
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
+from bayesopt_cli.core.figures import duration
 from bayesopt_cli.core.trial import UNDER_WAY, Status, Trial
 from bayesopt_cli.search.planner import Planner
-from bayesopt_cli.show.figures import duration
 from bayesopt_cli.show.formats import trial_data
 from bayesopt_cli.show.standing import ENDINGS, Standing, bar
 from bayesopt_cli.show.table import Column, table

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
+from bayesopt_cli.core.figures import figure
 from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.insight.findings import Estimate, Pick
@@ -12,7 +13,6 @@ from bayesopt_cli.ledger.cells import escape
 from bayesopt_cli.ledger.csv_file import join_line, own_lines
 from bayesopt_cli.ledger.layout import csv_text
 from bayesopt_cli.show.answer import observed_best
-from bayesopt_cli.show.figures import figure
 from bayesopt_cli.show.formats import print_exactly, print_json, print_trials, trial_data
 from bayesopt_cli.show.prediction_table import estimates_data
 from bayesopt_cli.show.summary import shell_lines

@@ -5,14 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.figures import figure
 from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.insight.findings import Estimate, Prediction
-from bayesopt_cli.ledger.cells import escape
-from bayesopt_cli.ledger.csv_file import join_line
 from bayesopt_cli.placeholders.fill import fill_text
-from bayesopt_cli.show.figures import figure
-from bayesopt_cli.show.formats import filling_of, print_exactly, print_json
+from bayesopt_cli.show.formats import filling_of, print_csv, print_exactly, print_json
 from bayesopt_cli.show.table import Column, table
 from bayesopt_cli.show.terminal import print_lines, width_of
 
@@ -30,12 +28,7 @@ def print_predictions(config: Config, predictions: Sequence[Prediction], samples
         print_lines(table(key + [column for column in columns if any(column.cells)], width_of(sys.stdout)))
     elif output_format == "csv":
         parameters = config.space.parameters
-        cells = [
-            [*(escape(point[name]) if name in point else "" for name in parameters), *map(format_number, numbers)]
-            for point, numbers in rows
-        ]
-        header = [escape(name) for name in (*parameters, *names)]
-        print_exactly("".join(join_line(row) + "\n" for row in [header, *cells]))
+        print_csv([[*parameters, *names], *([*map(point.get, parameters), *numbers] for point, numbers in rows)])
     else:
         for point, numbers in rows:
             texts = dict(zip(names, map(format_number, numbers), strict=True))

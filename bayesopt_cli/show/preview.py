@@ -4,10 +4,10 @@ from textwrap import indent
 from typing import Any
 
 from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.figures import duration, reading
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.execute.job import Outcome
 from bayesopt_cli.show.failure import failure_lines
-from bayesopt_cli.show.figures import duration, reading
 from bayesopt_cli.show.formats import trial_data
 from bayesopt_cli.show.space_table import space_data, space_lines
 from bayesopt_cli.show.summary import shell_lines

@@ -4,11 +4,12 @@ import time
 from collections.abc import Sequence
 
 from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.figures import counted, duration
 from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.execute.job import Outcome
+from bayesopt_cli.run.listener import Listener
 from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.show.failure import failure_lines
-from bayesopt_cli.show.figures import counted, duration
 from bayesopt_cli.show.standing import Standing
 from bayesopt_cli.show.terminal import notify, output_lines, printable
 from bayesopt_cli.show.trial_table import metric_cell, metric_names, outcome
@@ -16,20 +17,11 @@ from bayesopt_cli.show.trial_table import metric_cell, metric_names, outcome
 RECOUNT_SHARE = 0.01  # of the time, at most, goes into looking at the whole history again
 
 
-class Quiet:
+class Quiet(Listener):
     """A listener that shows no progress. Warnings, and output that was asked for, still appear."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
-
-    def search_started(self, trials: Sequence[Trial], workers: int) -> None:
-        pass
-
-    def trial_started(self, trial: Trial, slot: int) -> None:
-        pass
-
-    def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
-        pass
 
     def first_failure(self, trial: Trial, outcome: Outcome) -> None:
         lines = [f"The first failure is trial {trial.id}: {trial.note}", *failure_lines(self.config, outcome)]

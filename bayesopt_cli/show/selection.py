@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from bayesopt_cli.core.errors import InputError, did_you_mean
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Parameter
-from bayesopt_cli.core.trial import SECONDS_METRIC, Status, Trial
+from bayesopt_cli.core.trial import Status, Trial
 
 Key = Callable[[Trial], Any]  # None for a trial that has no value there
 
@@ -36,27 +38,17 @@ def in_order(problem: Problem, trials: Sequence[Trial], column: str) -> list[Tri
 
 
 def _keys(problem: Problem) -> dict[str, Key]:
-    def field(name: str) -> Key:
-        return lambda trial: getattr(trial, name)
-
-    def metric(name: str) -> Key:
-        return lambda trial: trial.value(name)
-
-    def objective(name: str) -> Key:
-        return lambda trial: trial.value(name) if trial.status == Status.OK else None
-
-    def parameter(of: Parameter) -> Key:
-        return lambda trial: _position(of, trial.point[of.name]) if of.name in trial.point else None
-
-    return (
-        {spelling: field(name) for name in FIELDS for spelling in (name, f"trial.{name}")}
-        | {"trial": field("id"), "time": metric(SECONDS_METRIC)}
-        | {name: metric(name) for name in problem.measures}
-        | {name: objective(name) for name in problem.objectives}
-        | {name: parameter(each) for name, each in problem.space.parameters.items()}
-    )
+    keys: dict[str, Key] = {spelling: attrgetter(name) for name in FIELDS for spelling in (name, f"trial.{name}")}
+    keys |= {"trial": keys["id"], "time": keys["seconds"]}
+    keys |= {name: partial(_metric, name, name in problem.objectives) for name in problem.measures}
+    return keys | {name: partial(_position, each) for name, each in problem.space.parameters.items()}
 
 
-def _position(parameter: Parameter, value: str) -> tuple[float, str]:
-    number = parameter.number(value)
-    return math.inf if math.isnan(number) else number, value
+def _metric(name: str, is_objective: bool, trial: Trial) -> float | None:
+    return None if is_objective and trial.status != Status.OK else trial.value(name)
+
+
+def _position(parameter: Parameter, trial: Trial) -> tuple[float, str] | None:
+    if (value := trial.point.get(parameter.name)) is None:
+        return None
+    return math.inf if math.isnan(number := parameter.number(value)) else number, value

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from bayesopt_cli.core.figures import counted
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Choice, Parameter, Range, Space
-from bayesopt_cli.show.figures import counted
 from bayesopt_cli.show.table import Column, table
 from bayesopt_cli.show.terminal import printable
 
@@ -60,7 +60,6 @@ def _constraints(problem: Problem) -> list[str]:
 def _kind(parameter: Parameter) -> str:
     if isinstance(parameter, Range):
         return "int" if parameter.integer else "float"
-    assert isinstance(parameter, Choice)
     if parameter.size == 1:
         return "constant"
     return "bool" if all(isinstance(data, bool) for data in parameter.options.values()) else "choice"
@@ -74,7 +73,6 @@ def _values(parameter: Parameter) -> str:
     if isinstance(parameter, Range):
         step = f", step {parameter.step:g}" if parameter.step else ""
         return " to ".join(_bounds(parameter)) + step + (", log scale" if parameter.log else "")
-    assert isinstance(parameter, Choice)
     values, separator = parameter.values, " < " if parameter.ordered and _kind(parameter) == "choice" else ", "
     if len(values) > MOST_VALUES_SHOWN:
         return separator.join([*values[:3], "...", values[-1]]) + f" ({len(values)} values)"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from bayesopt_cli.core import ranking
+from bayesopt_cli.core.figures import counted, reading, sparkline
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
-from bayesopt_cli.show.figures import counted, reading, sparkline
 from bayesopt_cli.show.space_table import goal
 from bayesopt_cli.show.summary import defaults_trial, gain
 from bayesopt_cli.show.table import pairs

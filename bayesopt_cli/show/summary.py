@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.figures import figure, reading
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.placeholders.fill import command_line, fill_text
 from bayesopt_cli.placeholders.quoting import quote
-from bayesopt_cli.show.figures import figure, reading
 from bayesopt_cli.show.formats import filling_of
 from bayesopt_cli.show.table import pairs
 from bayesopt_cli.show.terminal import paint, printable, printable_lines

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from bayesopt_cli.core.figures import duration, reading
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.ranking import is_feasible
 from bayesopt_cli.core.trial import FAILURES, PENDING, SECONDS_METRIC, Status, Trial
-from bayesopt_cli.show.figures import duration, reading
 from bayesopt_cli.show.table import Column, Style, table
 
 BEST: Style = {"fg": "green", "bold": True}

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError, InputError
+from bayesopt_cli.core.figures import name_trials
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FINISHED, PENDING, UNDER_WAY, Result, Status, Trial
 from bayesopt_cli.exchange.words import result_words
-from bayesopt_cli.ledger.changes import name_trials
 from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.study import transitions
 from bayesopt_cli.study.duplicates import not_yet_in, with_asked

@@ -82,7 +82,7 @@ def recording(options: Options) -> Table:
             with study.hold():
                 for trial in study.ask(2 * repeats, Status.RUNNING):
                     started = time.perf_counter()
-                    study.tell(trial.id, Result(Status.OK, {"loss": 1.0}, {}, 1.0))
+                    study.finish(trial.id, Result(Status.OK, {"loss": 1.0}, {}, 1.0))
                     inside.append(time.perf_counter() - started)
         rows.append([count, median(inside), *map(median, zip(*whole, strict=True))])
     return Table(["Rows", "Seconds inside `run`", "Seconds of a whole `tell`", "MB"], rows)

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from bayesopt_cli.config.load import load_config
+from bayesopt_cli.core.figures import duration, sparkline
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.trial import Origin, Status, Trial
-from bayesopt_cli.show.figures import duration, sparkline
 from bayesopt_cli.show.live import Display
 from bayesopt_cli.show.summary import gain
 from bayesopt_cli.show.table import Column, table

@@ -1,9 +1,10 @@
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from pages import follow
 
-from bayesopt_cli.show.advice_text import KINDS
+from bayesopt_cli.insight.findings import Kind
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -16,4 +17,4 @@ def test_the_examples_run(project, name):
 
 def test_every_kind_of_advice_is_described():
     page = (DOCS / "insight.md").read_text(encoding="utf-8")
-    assert [kind for kind in KINDS.values() if f"`{kind}`" not in page] == []
+    assert [kind for kind in get_args(Kind) if f"`{kind}`" not in page] == []

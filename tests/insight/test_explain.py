@@ -1,15 +1,14 @@
 import math
+import re
 
 import numpy as np
 import pytest
 from insight.histories import bowl, ishigami, noisy, searched, table
 from searching import UNIT, Search, box
 
-from bayesopt_cli.insight import findings
 from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.explanation import explain
 from bayesopt_cli.insight.landscape import landscapes
-from bayesopt_cli.show.advice_text import advice_data
 from bayesopt_cli.show.report.page import page
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -22,7 +21,7 @@ def explained(search):
 
 
 def advice(search):
-    return {(data["kind"], *data["parameters"]): data["text"] for data in map(advice_data, explained(search).advice)}
+    return {(each.kind, *each.parameters): each.text for each in explained(search).advice}
 
 
 def test_importance_is_the_total_effect(project, load):
@@ -99,8 +98,8 @@ def test_pure_noise_is_called_a_poor_fit_and_nothing_else_is_claimed():
 )
 def test_where_trials_fail(fails, expected):
     search = searched(lambda **x: None if fails(**x) else bowl(**x), 80, 3)
-    regions = [each for each in explained(search).advice if isinstance(each, findings.FailingRegion)]
-    assert {name: relation for region in regions for name, relation, _ in region.conditions} == expected
+    text = "".join(each.text for each in explained(search).advice if each.kind == "failing_region")
+    assert dict(re.findall(r"(x\d) ([<>]=)", text)) == expected
 
 
 def test_a_choice_that_fails():

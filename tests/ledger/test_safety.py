@@ -108,7 +108,7 @@ def test_a_folder_deleted_under_a_run_is_written_again(project, lab):
     with study.hold():
         study.ask(1, Status.RUNNING)
         shutil.rmtree(project.ledger.parent)
-        study.tell(2, lab.ok(0.4))
+        study.finish(2, lab.ok(0.4))
         assert project.ledger.with_name(".run.lock").exists()
     project.ledger.unlink()
     assert [trial.metrics["loss"] for trial in lab.study().trials()] == [0.5, 0.4]
@@ -121,7 +121,7 @@ def test_a_result_outlives_a_typo_saved_during_its_trial(lab):
         study.ask(1, Status.RUNNING)
         lab.edit(1, {"loss": "o.5"})
         with pytest.raises(InputError, match=r"bayesopt tell .* 2 loss=0\.4"):
-            study.tell(2, lab.ok(0.4))
+            study.finish(2, lab.ok(0.4))
     lab.edit(1, {"loss": "0.5"})
     assert lab.study().trials()[1].metrics == {"loss": 0.4}
 
@@ -133,8 +133,8 @@ def test_what_others_settle_during_a_run_stands(project, lab):
         project.call("remove", 2)
         project.call("tell", 3, 0.1, "--replace")
         assert study.trials()[0] is first
-        assert study.tell(2, lab.ok(0.2))[1:4:2] == (Status.REMOVED, {"loss": 0.2})
-        assert study.tell(3, lab.ok(0.3)).metrics == {"loss": 0.1}
+        assert study.finish(2, lab.ok(0.2))[1:4:2] == (Status.REMOVED, {"loss": 0.2})
+        assert study.finish(3, lab.ok(0.3)).metrics == {"loss": 0.1}
     assert "loss=0.3 --replace" in lab.messages[0]
 
 
@@ -186,7 +186,7 @@ def test_a_result_can_share_a_write_with_the_next_start(lab, monkeypatch):
         seen = []
         monkeypatch.setattr(os, "fsync", lambda _: seen.append(lab.column("trial.status")))
         study.ask(1, Status.RUNNING, told=(1, lab.ok(0.5)))
-        assert study.tell(1, lab.ok(0.5)).metrics == {"loss": 0.5}
+        assert study.finish(1, lab.ok(0.5)).metrics == {"loss": 0.5}
     assert seen == [["running"], ["ok", "running"]]
     assert lab.messages == []
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from bayesopt_cli.core import ranking
+from bayesopt_cli.core.figures import duration
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FAILURES, Status, Trial
-from bayesopt_cli.show.figures import duration
 from bayesopt_cli.show.report.plots import AMBER, BLUE, GREEN, GREY, RED, Gauge, Json, about, curve, dots, plot, title
 from bayesopt_cli.show.report.schedule import Span, time_unit
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby, pairwise
 
+from bayesopt_cli.core.figures import figure
 from bayesopt_cli.core.space import Choice, Parameter, Space
 from bayesopt_cli.core.trial import FAILURES, Status, Trial
 from bayesopt_cli.insight.findings import Accuracy, Estimate, Slice, Surface
-from bayesopt_cli.show.figures import figure
 from bayesopt_cli.show.report.plots import (
     AMBER,
     BAND,

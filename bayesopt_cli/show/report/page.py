@@ -12,12 +12,11 @@ import jinja2
 from bayesopt_cli import __version__
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
+from bayesopt_cli.core.figures import duration, reading
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.insight.findings import Description, Explanation, Landscape
 from bayesopt_cli.placeholders.parse import known_names, placeholders
-from bayesopt_cli.show.advice_text import sentence
 from bayesopt_cli.show.explanation_text import length_scale, model_facts, percent
-from bayesopt_cli.show.figures import duration, reading
 from bayesopt_cli.show.report import history_plots, model_plots
 from bayesopt_cli.show.report.parallel import MOST_AXES, parallel_coordinates
 from bayesopt_cli.show.report.plots import Gauge, Json, Scale
@@ -61,7 +60,7 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
         "written": f"bayesopt {__version__}, {datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         "answers": [_answer(config, trial, defaults) | {"best_in": names} for trial, names in _champions(config, best)],
         "best": {trial.id for trial in best},
-        "advice": list(map(sentence, explanation.advice)),
+        "advice": [advice.text for advice in explanation.advice],
         "progress": [
             {
                 "objective": gauge.goal.name,

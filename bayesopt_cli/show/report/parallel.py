@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from bayesopt_cli.core.figures import figure
 from bayesopt_cli.core.space import Parameter
 from bayesopt_cli.core.trial import Trial
-from bayesopt_cli.show.figures import figure
 from bayesopt_cli.show.report.plots import GREEN, LONGEST_TICK, SHADES, Gauge, Json, Scale, about, label, plot
 
 MOST_AXES = 10

@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from bayesopt_cli.core.figures import reading
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.space import Choice, Parameter, Range
 from bayesopt_cli.core.trial import Status, Trial
-from bayesopt_cli.show.figures import reading
 from bayesopt_cli.show.terminal import printable
 from bayesopt_cli.show.trial_table import shortened
 

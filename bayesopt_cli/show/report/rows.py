@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bayesopt_cli.core.figures import duration
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Choice, Parameter
 from bayesopt_cli.core.trial import Trial
-from bayesopt_cli.show.figures import duration
 from bayesopt_cli.show.trial_table import metric_cell, metric_names, outcome
 
 Cell = tuple[str, float | None]  # its text, and the number that it sorts by if the text will not do

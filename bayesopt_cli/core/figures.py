@@ -1,10 +1,11 @@
-"""Numbers, times and curves, rounded for the eye."""
+"""Numbers, times, lists and curves, shortened for the eye."""
 
 import math
 from collections.abc import Sequence
 
 from bayesopt_cli.core.trial import Trial
 
+MOST_LISTED = 8
 BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -35,6 +36,15 @@ def clock(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Sequence[object]) -> str:
+    more = f" and {len(items) - MOST_LISTED} more" if len(items) > MOST_LISTED else ""
+    return ", ".join(map(str, items[:MOST_LISTED])) + more
+
+
+def name_trials(ids: Sequence[int]) -> str:
+    return f"trial{'s' if len(ids) > 1 else ''} {listing(ids)}"
 
 
 def sparkline(values: Sequence[float], width: int) -> str:
