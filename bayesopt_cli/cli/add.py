@@ -6,7 +6,7 @@ from bayesopt_cli.cli.options import format_option, notify, with_config, with_ro
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import name_trials
-from bayesopt_cli.core.trial import Origin, Trial
+from bayesopt_cli.core.trial import Origin, Status, Trial
 from bayesopt_cli.exchange.added_file import read_queue, read_results
 from bayesopt_cli.exchange.words import read_trial
 from bayesopt_cli.show.formats import print_trials
@@ -42,8 +42,10 @@ def command(
     added = study.add(rows, again=path is None)
     known = f" Already in the ledger: {len(rows) - len(added)}." if len(added) < len(rows) else ""
     notify(_what_changed(added, queue) + known)
-    if outside := [trial.id for trial in added if not config.allows(trial.point)]:
+    if outside := [trial.id for trial in added if not config.covers(trial.point)]:
         notify(f"Outside the config's space, and so not offered as best: {name_trials(outside)}.")
+    if not queue and any(trial.origin == Origin.ADDED for trial in added):
+        _say_if_unanswered(study.trials())
     if queue and added:
         _say_if_stuck(config, study.trials())
     if output_format != "table":
@@ -57,6 +59,11 @@ def _what_changed(trials: list[Trial], queue: bool) -> str:
     if new or not answered:
         sentences.append(f"{'Queued' if queue else 'Added'} {name_trials(new) if new else 'nothing'}.")
     return " ".join(sentences)
+
+
+def _say_if_unanswered(trials: list[Trial]) -> None:
+    if asked := [trial.id for trial in trials if trial.status == Status.ASKED]:
+        notify(f"Still asked: {name_trials(asked)}. `tell` answers one, also with the values that were really run.")
 
 
 def _say_if_stuck(config: Config, trials: list[Trial]) -> None:

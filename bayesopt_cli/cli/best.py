@@ -1,13 +1,13 @@
 import click
 
-from bayesopt_cli.cli.options import format_option, notify, with_config
+from bayesopt_cli.cli.options import format_option, notify, with_results
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.answer import print_best
 from bayesopt_cli.study import open_study
 
 
 @click.command()
-@with_config
+@with_results
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="The best N trials, best first.")
 @click.option("--predicted", is_flag=True, help="Judge by the model's mean, which a lucky reading does not fool.")
 @format_option

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from bayesopt_cli.cli.options import format_choice, notify, with_config
+from bayesopt_cli.cli.options import format_choice, notify, with_results
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.explanation_text import explanation_data, explanation_lines, explanation_rows
 from bayesopt_cli.show.formats import print_csv, print_json
@@ -11,7 +11,7 @@ from bayesopt_cli.study import open_study
 
 
 @click.command()
-@with_config
+@with_results
 @format_choice("table", "json", "csv")
 def command(config: Config, output_format: str) -> None:
     """Say which parameters matter, how noisy the results are, how well the model predicts, and what to do next.

@@ -14,12 +14,20 @@ from bayesopt_cli.show.formats import FORMATS, check_format
 from bayesopt_cli.show.terminal import notify
 from bayesopt_cli.study import points_tried
 
-__all__ = ["format_choice", "format_option", "notify", "with_config", "with_config_overridden_by", "with_rows"]
+__all__ = [
+    "format_choice",
+    "format_option",
+    "notify",
+    "with_config",
+    "with_config_overridden_by",
+    "with_results",
+    "with_rows",
+]
 
 Callback = Callable[..., Any]
 
 
-def with_config_overridden_by(*keys: str) -> Callable[[Callback], Callback]:
+def with_config_overridden_by(*keys: str, only_reads: bool = False) -> Callable[[Callback], Callback]:
     """Adds CONFIG and --dir, and passes the loaded `config`. The options named by `keys` go into the config.
 
     Put it right under `@click.command`, so that CONFIG is the first argument.
@@ -30,7 +38,7 @@ def with_config_overridden_by(*keys: str) -> Callable[[Callback], Callback]:
         @click.option(
             "--dir",
             metavar="DIR",
-            type=click.Path(file_okay=False),
+            type=click.Path(file_okay=False, exists=only_reads),
             help="The output folder, in place of the config's.",
         )
         @functools.wraps(callback)
@@ -46,6 +54,7 @@ def with_config_overridden_by(*keys: str) -> Callable[[Callback], Callback]:
 
 
 with_config = with_config_overridden_by()
+with_results = with_config_overridden_by(only_reads=True)  # a --dir that does not exist is then a slip
 
 
 def with_rows(file_help: str) -> Callable[[Callback], Callback]:

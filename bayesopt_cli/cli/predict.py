@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from bayesopt_cli.cli.options import notify, with_config, with_rows
+from bayesopt_cli.cli.options import notify, with_results, with_rows
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.figures import counted
@@ -14,7 +14,7 @@ from bayesopt_cli.study import open_study
 
 
 @click.command()
-@with_config
+@with_results
 @with_rows("A CSV file with a point in each row.")
 @click.option("--samples", type=click.IntRange(1, 100_000), metavar="N", help="Add N joint draws from the posterior.")
 @click.option(

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import click
 
-from bayesopt_cli.cli.options import notify, with_config
+from bayesopt_cli.cli.options import notify, with_results
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.study import open_study
 
 
 @click.command()
-@with_config
+@with_results
 @click.option(
     "--to",
     "path",

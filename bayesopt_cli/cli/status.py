@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from bayesopt_cli.cli.options import format_choice, notify, with_config
+from bayesopt_cli.cli.options import format_choice, notify, with_results
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.formats import print_json
 from bayesopt_cli.show.overview import status_data, status_lines
@@ -11,7 +11,7 @@ from bayesopt_cli.study import open_study
 
 
 @click.command()
-@with_config
+@with_results
 @format_choice("table", "json")
 def command(config: Config, output_format: str) -> None:
     """Show the counts, the best so far, its curve and what is running. Works during a run.

@@ -26,7 +26,7 @@ class TakesNegativeNumbers(click.Command):
 @click.command(cls=TakesNegativeNumbers)
 @with_config
 @click.argument("trial_id", metavar="ID", type=int)
-@click.argument("values", metavar="[METRIC=]VALUE...", nargs=-1)
+@click.argument("values", metavar="[NAME=]VALUE...", nargs=-1)
 @click.option(
     "--failed", is_flag=False, flag_value="", default=None, metavar="[REASON]", help="The trial gave no result."
 )
@@ -45,16 +45,20 @@ def command(
     """Record the result of a trial. Repeating the same result does nothing.
 
     A value may be negative, or have a unit (950ms, 1.5GB, 71%) or an error (0.31+-0.02); nan is a failed trial.
-    With --format json, csv or a template, the trial is printed.
+    Name a parameter to record the value that was really run. With --format json, csv or a template, the trial is
+    printed.
 
     \b
     Example:
       bayesopt tell search.yaml 7 0.31
       bayesopt tell search.yaml 8 val_loss=0.29 latency=18ms
+      bayesopt tell search.yaml 8 val_loss=0.29 lr=0.012 --replace
       bayesopt tell search.yaml 9 --failed 'out of memory'
     """
     result = read_result(config, values, sem, failed and failed.strip())
     trial = open_study(config, notify).tell(trial_id, result, replace)
+    if result.point and not config.covers(trial.point):
+        notify(f"Outside the config's space, and so not offered as best: trial {trial.id}.")
     if output_format == "table":  # stdout stays empty, for the loop that calls this between its own lines
         outcome = f"{trial.status} ({trial.note})" if trial.note else trial.status
         notify(f"Trial {trial.id}: {' '.join(result_words(result)) if trial.status == 'ok' else outcome}")

@@ -1,6 +1,6 @@
 import click
 
-from bayesopt_cli.cli.options import format_option, notify, with_config
+from bayesopt_cli.cli.options import format_option, notify, with_results
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.show.selection import in_order, with_status
@@ -8,7 +8,7 @@ from bayesopt_cli.study import open_study
 
 
 @click.command()
-@with_config
+@with_results
 @click.option("--status", multiple=True, metavar="STATUS", help="Only trials with this status, or one of A,B.")
 @click.option("--sort", metavar="COLUMN", help="Rising, but an objective from the best. -COLUMN reverses the order.")
 @format_option

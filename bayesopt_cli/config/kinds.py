@@ -147,6 +147,8 @@ def _entries(node: Node, name: str, example: str) -> dict[str, Entry]:
 
 
 def _key_advice(key: str, keys: Mapping[str, Key]) -> str:
+    if key == "formula":
+        return " Computed values are not supported yet: work this one out in your command."
     if key.replace("=", ":").partition(":")[0].strip() in keys:
         return " Write a colon and a space after a key."
     if "\xa0" in key:

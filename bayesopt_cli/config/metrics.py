@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from bayesopt_cli.config.config import MetricRule
+from bayesopt_cli.config.formulas import refuse_computed_metric
 from bayesopt_cli.config.keys import MAX_OBJECTIVES
 from bayesopt_cli.config.nodes import Node
 from bayesopt_cli.core.errors import did_you_mean
@@ -37,6 +38,8 @@ def build_metrics(given: dict[str, Any], objectives: Iterable[Node], root: Node)
     places = {str(node.text): node for node in objectives if node.text != SECONDS_METRIC}
     places |= {name: root["metrics"].key(name) for name in rules if name not in places}
     for name, node in places.items():
+        if name not in rules:
+            refuse_computed_metric(node, {*given["parameters"], *places} - {name})
         _check_name(name, node)
     columns = [(name, root["parameters"].key(name)) for name in given["parameters"]]
     _check_columns([*columns, *places.items(), *((f"{name}.sem", node) for name, node in places.items())])

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from bayesopt_cli.config.formulas import refuse_computed_constant
 from bayesopt_cli.config.kinds import LARGEST_WHOLE
 from bayesopt_cli.config.nodes import Node, shorten
 from bayesopt_cli.core.errors import did_you_mean
@@ -32,6 +33,7 @@ def build_parameter(name: str, spec: dict[str, Any] | list[Node] | Node, parent:
             raise key.error(f"{name} has no values. {_FORMS}")
         if spec.is_plain and re.match(r"(min|max|type|values)[:=]", spec.text or ""):
             raise node.error(f"{name}: write a colon and a space after each key. {_FORMS}")
+        refuse_computed_constant(name, spec, (parent.entries or {}).keys() - {name})
         if spec.is_plain and re.search(r", |^[\w.]*\(.*\)$|^[0-9.]+\.\.[0-9.]+$", (spec.text or "")[:200]):
             raise node.error(f"{name} would be the constant {spec.describe()}; if it is, put it in quotes. {_FORMS}")
         spec = {"value": spec}

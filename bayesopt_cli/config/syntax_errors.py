@@ -20,6 +20,10 @@ def explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
     if needy := re.fullmatch(r" *([\w./-]+: +)((?:\{[\w./:-]+\}|[^\s\[{'\"].*: ).*?)(?: +#[^'\"]*)?", line):
         advice = "Text that begins with a placeholder, or holds ': ', needs quotes. Write:"
         line = "{}'{}'".format(needy[1], needy[2].replace("'", "''"))
+    elif "\xa0" in line:
+        advice = "There is a no-break space here, as pasting from a page leaves. Type ordinary spaces."
+    elif line.startswith("```"):
+        advice = "``` is Markdown. Remove the lines that begin with it."
     else:
         advice = (
             "Check that the indentation is ordinary spaces, not tabs, that a colon and a space follow each key, and"

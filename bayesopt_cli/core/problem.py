@@ -97,6 +97,12 @@ class Problem:
             values[name] = value
         return values
 
+    def covers(self, point: Point) -> bool:
+        """Whether a result at this point counts. One between two steps does: it is what was really run."""
+        active = (self.space.parameters[name] for name in self.space.active_names(point))
+        is_inside = all(parameter.name in point and parameter.covers(point[parameter.name]) for parameter in active)
+        return is_inside and not any(self.violated(point))
+
     def allows(self, point: Point) -> bool:
         """Whether a point lies in the space and meets the constraints on parameters."""
         return self.space.contains(point) and not any(self.violated(point))

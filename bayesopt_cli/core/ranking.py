@@ -12,8 +12,6 @@ from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
 
 Reason = Literal["budget", "target", "patience", "exhausted"]
 
-RERUN_MARK = "(to be rerun)"  # ends the note of a failure that ended a run
-
 _WAITING = frozenset({Status.QUEUED, Status.INTERRUPTED})
 
 
@@ -65,18 +63,18 @@ def incumbents(
 
 def awaits_rerun(trial: Trial) -> bool:
     """Whether it is one of the failures that ended a run, which say nothing about their point."""
-    return trial.status in FAILURES and trial.note.endswith(RERUN_MARK)
+    return trial.rerun and trial.status in FAILURES
 
 
 def waiting(trials: Sequence[Trial]) -> list[Trial]:
     """The trials that run before any new one."""
-    return [t for t in trials if t.status in _WAITING or (t.note and awaits_rerun(t))]
+    return [t for t in trials if t.status in _WAITING or (t.rerun and awaits_rerun(t))]
 
 
 def spent(trials: Sequence[Trial]) -> int:
     """How many trials count against the budget. Pending ones do."""
     added, removed = Origin.ADDED, Status.REMOVED
-    return sum(1 for t in trials if t.origin != added and t.status != removed and not (t.note and awaits_rerun(t)))
+    return sum(1 for t in trials if t.origin != added and t.status != removed and not (t.rerun and awaits_rerun(t)))
 
 
 def begun(trials: Sequence[Trial]) -> int:
@@ -96,7 +94,7 @@ def goal_reached(problem: Problem, trials: Sequence[Trial]) -> Reason | None:
 
 
 def _is_eligible(problem: Problem, trial: Trial) -> bool:
-    return is_feasible(problem, trial) and problem.allows(trial.point)
+    return is_feasible(problem, trial) and problem.covers(trial.point)
 
 
 def _costs(problem: Problem, trial: Trial) -> pareto.Costs:

@@ -11,6 +11,7 @@ from functools import cached_property, reduce
 from itertools import starmap
 from operator import and_
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from bayesopt_cli.core.quantities import format_number, parse_number, parse_quantity
 
@@ -88,15 +89,17 @@ class Range(_Named):
         number = parse_number(text)
         if number is None:
             raise ValueError("is not a number")
-        return str(int(Decimal(text))) if self.integer and number.is_integer() else format_number(number)
+        if self.integer and number.is_integer():
+            return str(int(Decimal(text))) if number else "0"  # Decimal has a limit on exponents
+        return format_number(number)
 
     def contains(self, value: str) -> bool:
+        return self.covers(value) and (self.step is None or self.nearest(float(value)) == value)
+
+    def covers(self, value: str) -> bool:
+        """Like `contains`, but a value between two steps will do."""
         number = float(value)
-        if not self.low <= number <= self.high:
-            return False
-        if self.step is None:
-            return not self.integer or number.is_integer()
-        return self.nearest(number) == value
+        return self.low <= number <= self.high and (not self.integer or number.is_integer())
 
     def data(self, value: str) -> Data:
         return int(value) if self.integer and value.lstrip("-").isdigit() else float(value)
@@ -133,6 +136,8 @@ class Choice(_Named):
 
     def contains(self, value: str) -> bool:
         return value in self.options
+
+    covers = contains
 
     def data(self, value: str) -> Data:
         return self.options[value] if value in self.options else _or_text(parse_number(value), value)
@@ -235,4 +240,4 @@ def _or_text(number: float | None, text: str) -> float | str:
 
 def _meaning(text: str) -> float | str:
     """What survives a spreadsheet, which saves `3.10` as `3.1` and `true` as `TRUE`."""
-    return _or_text(parse_number(text), text.strip().lower())
+    return _or_text(parse_number(text), normalize("NFC", text.strip().lower()))

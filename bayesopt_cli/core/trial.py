@@ -9,6 +9,7 @@ from bayesopt_cli.core.quantities import Unit
 from bayesopt_cli.core.space import Point
 
 SECONDS_METRIC = "trial.seconds"
+RERUN_MARK = "(to be rerun)"  # tells people, at the end of the note, what `Trial.rerun` tells us
 
 
 class Status(StrEnum):
@@ -51,7 +52,9 @@ class Trial(NamedTuple):
     started: str = ""  # UTC, as 2027-01-02T10:00:00Z
     seed: int | None = None
     origin: Origin = Origin.ADDED
-    note: str = ""
+    note: str = ""  # for people only: nothing depends on what it says
+    first: int | None = None  # the first trial of its setting, if that is another
+    rerun: bool = False  # a failure that ended a run: it costs no budget, and runs again
 
     def value(self, metric: str) -> float | None:
         return self.seconds if metric == SECONDS_METRIC else self.metrics.get(metric)
@@ -67,3 +70,4 @@ class Result(NamedTuple):
     note: str = ""
     units: Mapping[str, Unit] | None = None  # of the readings that had one
     exit_code: int | None = None
+    point: Mapping[str, str] = MappingProxyType({})  # values that were really run, in place of those asked for

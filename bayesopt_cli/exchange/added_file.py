@@ -13,11 +13,11 @@ from bayesopt_cli.core.space import Choice, Parameter, Point, Range
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
 from bayesopt_cli.exchange import optuna_export
 from bayesopt_cli.exchange.words import why_outside
-from bayesopt_cli.ledger.cells import BadCell, Notation
+from bayesopt_cli.ledger.cells import BadCell, Notation, Value
 from bayesopt_cli.ledger.changes import offered
 from bayesopt_cli.ledger.csv_file import Table, loosely, quoted
-from bayesopt_cli.ledger.layout import ID, NOTE, STATUS, Cells, float_columns, known_columns
-from bayesopt_cli.ledger.row_reader import RowReader, Value
+from bayesopt_cli.ledger.layout import ID, STATUS, Cells, float_columns, known_columns, needed_width, upgraded
+from bayesopt_cli.ledger.row_reader import RowReader
 from bayesopt_cli.ledger.spreadsheet import check_marks
 
 MOST_BYTES = 200_000_000
@@ -68,11 +68,14 @@ class _Source:
             raise InputError(f"{path} is empty. It needs a header that names the columns, and a row for each trial.")
         self._is_optuna = optuna_export.is_export(self.table.header)
         self.places = self._locate(mapped, aliases if self._is_optuna else {})
+        if self._is_optuna:
+            self.places |= optuna_export.constraint_places(self.table.header)
         floats = [self.places[name] for name in float_columns(problem) if name in self.places]
+        self._first_cells: dict[str, tuple[str, str]] = {}  # of each metric: its unit, and the cell
         self._reader = RowReader(problem, Notation(self.table, floats, own_points=ID in self.places))
 
     def each_row(self, read: Callable[[Cells], Value]) -> Iterator[Value]:
-        needed = max((index for name, index in self.places.items() if name != NOTE), default=0) + 1
+        needed = needed_width(self.places)
         for line, cells in self.table.records():
             if cells != self.table.header:  # files joined with `cat` repeat it
                 self.table.check_width(line, cells, needed)
@@ -123,8 +126,20 @@ class _Source:
         for name in self._problem.needed_metrics:
             if status == Status.OK and not cells[name].strip():
                 raise BadCell(name, "", "is no result: write nan if it failed, or add untried points with --queue")
-        trial = self._reader.trial(cells, point)
-        return "still to be rerun" if awaits_rerun(trial) else trial
+        trial = self._reader.trial(upgraded(cells) if ID in cells else cells, point)
+        if ID not in cells:  # in a ledger, a bare number is in seconds or bytes
+            self._check_units(cells, trial)
+        if self._is_optuna:
+            trial = optuna_export.judged(self._problem, trial, cells)
+        return "still to be rerun" if awaits_rerun(trial) else trial._replace(first=None)
+
+    def _check_units(self, cells: Cells, trial: Trial) -> None:
+        """Beside `950 ms`, nobody knows what `1.2` is. Zero needs no unit."""
+        for name in (name for name, value in trial.metrics.items() if value):
+            unit = self._reader.unit(cells[name])
+            first_unit, first = self._first_cells.setdefault(name, (unit, cells[name]))
+            if unit != first_unit:
+                raise BadCell(name, cells[name], f"is not in the same kind of unit as {quoted(first)} above it")
 
     def _locate(self, mapped: dict[str, str], aliases: dict[str, list[str]]) -> dict[str, int]:
         table = self.table

@@ -3,7 +3,9 @@
 import re
 
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.trial import SECONDS_METRIC, Status
+from bayesopt_cli.core.ranking import is_feasible
+from bayesopt_cli.core.trial import SECONDS_METRIC, Status, Trial
+from bayesopt_cli.ledger.cells import BadCell
 from bayesopt_cli.ledger.layout import STATUS, Cells
 
 STATES = {
@@ -13,6 +15,8 @@ STATES = {
     "running": Status.RUNNING,
     "waiting": Status.QUEUED,
 }
+
+_CONSTRAINTS = re.compile(r"system_attrs_constraints(:.*)?")  # all in one list, or each by its name
 
 
 def is_export(header: list[str]) -> bool:
@@ -34,3 +38,21 @@ def translated(cells: Cells) -> Cells:
     state, duration = cells.get(STATUS, ""), cells.get(SECONDS_METRIC, "")
     duration = re.sub(r"([0-9]+) days? ([0-9]+):([0-9]+):([0-9.]+)", r"\1d \2h \3m \4s", duration)
     return cells | {STATUS: STATES.get(state.strip().lower(), state), SECONDS_METRIC: duration}
+
+
+def constraint_places(header: list[str]) -> dict[str, int]:
+    return {title: index for index, title in enumerate(header) if _CONSTRAINTS.fullmatch(title)}
+
+
+def judged(problem: Problem, trial: Trial, cells: Cells) -> Trial:
+    """A trial with a constraint above 0 is infeasible. Unless the config's own say so too, it is kept as failed."""
+    for title in filter(_CONSTRAINTS.fullmatch, cells) if is_feasible(problem, trial) else ():
+        listed = re.sub(r"np\.\w+", "", cells[title])  # NumPy 2 writes np.float64(0.5)
+        numbers = re.findall(r"[^\s,()\[\]]+", listed if "(" in listed or "[" in listed else listed.replace(",", "."))
+        try:
+            is_met = all(float(number) <= 0 for number in numbers if number != "None")
+        except ValueError:
+            raise BadCell(title, cells[title], "is not a list of numbers") from None
+        if not is_met:
+            return trial._replace(status=Status.FAILED, note=f"infeasible in Optuna: {title} is {cells[title]}")
+    return trial

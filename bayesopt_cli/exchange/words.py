@@ -6,13 +6,13 @@ from bayesopt_cli.core.errors import InputError, did_you_mean
 from bayesopt_cli.core.figures import listing
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.quantities import format_number
-from bayesopt_cli.core.space import Choice, Point
+from bayesopt_cli.core.space import Choice, Point, Range
 from bayesopt_cli.core.trial import FINISHED, SECONDS_METRIC, Origin, Result, Status, Trial
-from bayesopt_cli.ledger.cells import Notation, escape, unescape
+from bayesopt_cli.ledger.cells import Notation, escape, one_of, unescape
 from bayesopt_cli.ledger.changes import offered
 from bayesopt_cli.ledger.csv_file import quoted
 from bayesopt_cli.ledger.layout import NOTE, SEM, STATUS, Cells, result_columns
-from bayesopt_cli.ledger.row_reader import RowReader, one_of, read_cell
+from bayesopt_cli.ledger.row_reader import RowReader, read_cell
 
 
 def read_point(problem: Problem, words: Sequence[str]) -> Point:
@@ -29,11 +29,14 @@ def read_result(problem: Problem, words: Sequence[str], sem: str | None = None, 
     named = [word if "=" in word else f"{objectives[0]}={word}" for word in words]
     if sem is not None:
         named.append(f"{objectives[0]}{SEM}={sem}")
-    cells = _cells(problem, named, [*result_columns(problem), STATUS])
+    cells = _cells(problem, named, [*result_columns(problem), *problem.space.parameters, STATUS])
     if failure is not None:
         cells = {STATUS: Status.FAILED, NOTE: escape(failure)} | cells
     read_cell(cells, STATUS, one_of(sorted(FINISHED if failure is None else FINISHED - {Status.OK})))
-    return _result(problem, cells)
+    point = _point(problem, cells)
+    if fault := _why_unrecordable(problem, point):
+        raise InputError(f"{fault}. Correct the value, or the config.")
+    return _result(problem, cells)._replace(point=point)
 
 
 def read_trial(problem: Problem, words: Sequence[str], queue: bool) -> Trial:
@@ -47,7 +50,7 @@ def read_trial(problem: Problem, words: Sequence[str], queue: bool) -> Trial:
     guessed = [p.name for p in space.searched if p.name in point and p.name not in given and p.default is None]
     if guessed and not queue:
         raise InputError(f"No value for {listing(guessed)}. A known result needs each parameter that has no default.")
-    if fault := why_outside(problem, point):
+    if fault := why_outside(problem, point) if queue else _why_unrecordable(problem, point):
         raise InputError(f"{fault}. Correct the value, or the config.")
     if queue:
         if results := [name for name in cells if name not in given]:
@@ -62,7 +65,8 @@ def result_words(result: Result) -> list[str]:
     values = {**result.metrics, **{name + SEM: error for name, error in result.sems.items()}}
     if result.seconds is not None:
         values[SECONDS_METRIC] = result.seconds
-    words = [f"{name}={format_number(value)}" for name, value in values.items()]
+    words = [f"{name}={value}" for name, value in result.point.items()]
+    words += [f"{name}={format_number(value)}" for name, value in values.items()]
     if result.status in (Status.TIMEOUT, Status.STOPPED):
         words.append(f"{STATUS}={result.status}")
     return words if result.status == Status.OK else [*words, f"--failed={result.note or result.status}"]
@@ -74,6 +78,16 @@ def why_outside(problem: Problem, point: Point) -> str | None:
         if not (parameter := problem.space.parameters[name]).contains(value):
             return f"{name} is {quoted(value)}, but the config gives it {offered(parameter)}"
     return next((f"The point breaks the constraint `{broken.text}`" for broken in problem.violated(point)), None)
+
+
+def _why_unrecordable(problem: Problem, point: Point) -> str | None:
+    """Like `why_outside`, but what was really run may lie off the steps, by less than one."""
+    on_steps = dict(point)
+    for name, value in point.items():
+        if isinstance(p := problem.space.parameters[name], Range) and p.step and (not p.integer or "." not in value):
+            nearest = p.nearest(min(max(float(value), p.low), p.high))
+            on_steps[name] = nearest if abs(float(nearest) - float(value)) < p.step else value
+    return None if problem.covers(point) else why_outside(problem, on_steps)
 
 
 def _cells(problem: Problem, words: Sequence[str], names: Collection[str]) -> Cells:

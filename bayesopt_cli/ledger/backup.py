@@ -10,13 +10,13 @@ Each line is one JSON object that stands alone and ends in a "crc" of itself, so
 import json
 import os
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bayesopt_cli.ledger import files
 from bayesopt_cli.ledger.csv_file import split_line
-from bayesopt_cli.ledger.layout import Cells
+from bayesopt_cli.ledger.layout import Cells, upgraded
 
 Entry = Mapping[str, Any]
 
@@ -25,10 +25,11 @@ class Version(NamedTuple):
     columns: list[str]
     line: str
     edited: bool
+    parameters: Collection[str]  # of the config under which it was written
 
     @property
     def cells(self) -> Cells:
-        return dict(zip(self.columns, split_line(self.line), strict=False))
+        return upgraded(dict(zip(self.columns, split_line(self.line), strict=False)))
 
 
 class Journal:
@@ -47,8 +48,9 @@ class Journal:
                 if entry["columns"] != self.columns:
                     self.columns = entry["columns"]
                 self.current.update(entry["rows"])
+                parameters = self.configs[-1]["parameters"] if self.configs else self.columns
                 for line in entry["rows"]:
-                    version = Version(self.columns, line, entry["edited"])
+                    version = Version(self.columns, line, entry["edited"], parameters)
                     self.versions.setdefault(int(line.partition(",")[0]), []).append(version)
 
 
@@ -73,12 +75,15 @@ class Backup:
         except FileNotFoundError:
             return False
 
-    def append(self, entries: Iterable[Entry]) -> None:
-        """Not synced: the ledger is, and what a power cut takes from here is copied from there again."""
+    def append(self, entries: Iterable[Entry], only_copy: bool = False) -> None:
+        """Synced if it is the `only_copy`. Otherwise, what a power cut takes from here is in the ledger."""
         with self.path.open("a+b") as file:
             size = file.seek(0, os.SEEK_END)
             was_cut = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
             file.write(b"\n" * was_cut + _encode(entries))
+            if only_copy:
+                file.flush()
+                files.sync(file.fileno())
 
 
 def _encode(entries: Iterable[Entry]) -> bytes:

@@ -1,5 +1,6 @@
 """Files that are whole at every instant, and locks that die with their process."""
 
+import fcntl
 import os
 import stat
 from collections.abc import Iterator
@@ -48,7 +49,7 @@ def replacing(path: Path, data: bytes, durable: bool) -> Iterator[Stamp]:
                 os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
             new = _stamp(file.fileno())
         yield new
         scratch.replace(path)
@@ -60,10 +61,19 @@ def replacing(path: Path, data: bytes, durable: bool) -> Iterator[Stamp]:
         _sync_folder(path.parent)
 
 
+def sync(descriptor: int) -> None:
+    """On macOS, `fsync` reaches only the drive's cache. Some file systems there can do no more."""
+    if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, full_sync)
+            return
+    os.fsync(descriptor)
+
+
 def _sync_folder(folder: Path) -> None:
     with suppress(OSError):  # some file systems cannot, and the file is already in place
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync(descriptor)
         finally:
             os.close(descriptor)

@@ -1,21 +1,20 @@
 """Cells as anyone typed or saved them, to a trial: a row of a ledger or of an added file, or a command's words."""
 
 import math
-import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.space import Choice, Parameter, Point
+from bayesopt_cli.core.quantities import parse_number
+from bayesopt_cli.core.space import Parameter, Point, Range
 from bayesopt_cli.core.trial import SECONDS_METRIC, Origin, Result, Status, Trial
 from bayesopt_cli.core.units import mismatch
 from bayesopt_cli.core.values import Reading, Unreadable, read_value
-from bayesopt_cli.ledger.cells import BadCell, Notation, unescape
-from bayesopt_cli.ledger.layout import NOTE, SEED, SEM, STARTED, STATUS, Cells
+from bayesopt_cli.ledger.cells import BadCell, Notation, Value, one_of, unescape, whole_number
+from bayesopt_cli.ledger.layout import NOTE, OPTIONAL, SEED, SEM, STARTED, STATUS, Cells
 
-Value = TypeVar("Value")
+ROUNDING_ERROR = 1e-12  # of a range: 3 * 0.1 is 0.30000000000000004
 
 
 class RowReader:
@@ -28,7 +27,9 @@ class RowReader:
         """As an added one, without an id."""
         status, metrics, sems, seconds, note, *_ = self.result(cells)
         started, seed = read_cell(cells, STARTED, _time) or "", read_cell(cells, SEED, whole_number)
-        return Trial(0, status, point, metrics, sems, seconds, started, seed, Origin.ADDED, note)
+        trial = Trial(0, status, point, metrics, sems, seconds, started, seed, Origin.ADDED, note)
+        optional = {field: read_cell(cells, column, read) for column, (field, read) in OPTIONAL.items()}
+        return trial._replace(**{field: value for field, value in optional.items() if value is not None})
 
     def status(self, cells: Cells) -> Status:
         """A result typed into a row that waits for one counts."""
@@ -55,6 +56,8 @@ class RowReader:
                     sems[name] = reading.error
                 if reading.unit and name != SECONDS_METRIC:
                     units[name] = reading.unit
+                    if sem and sem.value > 0 and sem.unit != reading.unit:
+                        raise BadCell(name + SEM, cells[name + SEM], f"needs a unit like that of {cells[name].strip()}")
         if units and (complaint := mismatch(problem, units)):
             raise InputError(complaint)
         lacking = [name for name in problem.needed_metrics if math.isnan(values.get(name, 0))]
@@ -62,14 +65,23 @@ class RowReader:
             status, note = Status.FAILED, note or f"{lacking[0]} is not a finite number"
         values, sems = ({name: n for name, n in numbers.items() if not math.isnan(n)} for numbers in (values, sems))
         seconds = values.pop(SECONDS_METRIC, None)
-        return Result(status, values, sems, seconds, note)
+        return Result(status, values, sems, seconds, note, units or None)
+
+    def unit(self, cell: str) -> str:
+        """Of a cell that `result` has read; empty for a bare number."""
+        return self._reading(cell).unit or "%" * ("%" in cell.partition("±")[0].partition("+")[0])
 
     def _value(self, parameter: Parameter, cell: str) -> str:
-        if not isinstance(parameter, Choice):
-            return parameter.read(self.notation.plain(cell))
+        if isinstance(parameter, Range):
+            value = parameter.read(self.notation.plain(cell, parameter.integer))
+            if parameter.contains(value):
+                return value
+            nearest = parameter.nearest(min(max(float(value), parameter.low), parameter.high))
+            is_rounding = abs(float(nearest) - float(value)) <= ROUNDING_ERROR * (parameter.high - parameter.low)
+            return nearest if is_rounding and parameter.step and not parameter.integer else value
         value = parameter.read(unescape(cell))
-        if not parameter.contains(value) and parameter.contains(number := parameter.read(cell.replace(",", "."))):
-            return number
+        if not parameter.contains(value) and (number := parse_number(cell.replace(",", "."))) is not None:
+            return other if parameter.contains(other := parameter.read(f"{number:.15g}")) else value
         return value
 
     def _reading(self, cell: str) -> Reading:
@@ -93,22 +105,6 @@ def read_cell(cells: Cells, column: str, read: Callable[[str], Value]) -> Value 
         return read(cells[column]) if cells.get(column, "").strip() else None
     except ValueError as fault:
         raise BadCell(column, cells[column], fault) from None
-
-
-def one_of(words: Collection[Value]) -> Callable[[str], Value]:
-    def read(cell: str) -> Value:
-        for word in words:
-            if word == cell.strip().lower():
-                return word
-        raise ValueError(f"is none of {', '.join(map(str, words))}")
-
-    return read
-
-
-def whole_number(cell: str) -> int:
-    if not (match := re.fullmatch(r"([0-9]{1,15})(?:[.,]00?)?|([0-9]{1,3}(?:[.,'\s][0-9]{3}){2,4})", cell.strip())):
-        raise ValueError("is not a whole number")
-    return int(match[1] or re.sub(r"\D", "", match[2]))
 
 
 def _time(cell: str) -> str:

@@ -1,5 +1,6 @@
 """Which changes to the ledger's cells are a spreadsheet's doing. The backup knows what was written."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -20,8 +21,8 @@ _READS_AS_THOUSANDS = re.compile(r"-?\d{1,3}(?:[.,]\d{3})+")
 class Resave:
     """A spreadsheet treats like cells alike, and a person changes one. So each cell is judged beside its like."""
 
-    def __init__(self, problem: Problem, rows: Sequence[tuple[Cells, Sequence[Version]]], semicolons: bool) -> None:
-        self._parameters, self._rows, self._semicolons = problem.space.parameters, rows, semicolons
+    def __init__(self, problem: Problem, rows: Sequence[tuple[Cells, Sequence[Version]]], notation: Notation) -> None:
+        self._parameters, self._rows, self._semicolons = problem.space.parameters, rows, notation.semicolons
 
     def explains(self, column: str, saved: str, original: str) -> bool:
         """Whether opening and saving the file turned `original` into `saved`. Raises BadCell if nobody can tell."""
@@ -31,7 +32,9 @@ class Resave:
         if isinstance(choice, Choice):
             is_legal = choice.contains(unescape(saved))
         elif _lost_its_mark(saved, original):
-            return self._loses_marks(column, saved, original)
+            if self._loses_marks is None:
+                raise BadCell(column, saved, f"a spreadsheet may have made of {original}; write that, or {saved}.0")
+            return self._loses_marks
         else:
             is_legal = saved.endswith("Z") if column == STARTED else parse_quantity(saved.replace(",", ".")) is not None
         if is_legal or column == NOTE:
@@ -41,23 +44,23 @@ class Resave:
             return saved.isalpha() and stands_for == [original]
         return original in stands_for and (_lost_its_mark(saved, original) or _is_reformatted(saved, original))
 
-    def _loses_marks(self, column: str, saved: str, original: str) -> bool:
-        """Where a point groups thousands, every 0.412 becomes 412, while 0.4123 stays."""
-        lost = kept = 0
-        for saves in self._saves.values():
-            for old in filter(_READS_AS_THOUSANDS.fullmatch, saves):
-                lost += sum(count for new, count in saves[old].items() if _lost_its_mark(new, old))
-                kept += sum(count for new, count in saves[old].items() if is_resaved(new, old))
-        if not kept and lost <= 1 and not self._semicolons:
-            raise BadCell(column, saved, f"a spreadsheet may have made of {original}; write that, or {saved}.0")
-        return lost > kept or not kept
+    @cached_property
+    def _loses_marks(self) -> bool | None:
+        """Where a point groups thousands, every 0.412 becomes 412, while 0.4123 stays. None if nothing tells."""
+        changes = [(new, old) for saves in self._saves.values() for old in saves for new in saves[old].elements()]
+        like = [(new, old) for new, old in changes if _READS_AS_THOUSANDS.fullmatch(old) and "," not in old]
+        lost, retyped = (sum(test(new, old) for new, old in like) for test in (_lost_its_mark, is_resaved))
+        is_spared = any(new == old for new, old in like)
+        if is_spared or any(_is_rescaled(new, old) for new, old in changes):
+            return False
+        return lost > retyped if retyped else (lost > 1 or self._semicolons or None)
 
     @cached_property
     def _saves(self) -> dict[str, dict[str, Counter[str]]]:
         """By column and by what was written there, what stands there now."""
         saves: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         for cells, versions in self._rows:
-            for column, original in versions[-1].cells.items() if versions else ():
+            for column, original in versions[-1].cells.items():
                 saves[column][original][cells.get(column, "")] += 1
         return saves
 
@@ -84,6 +87,12 @@ def is_resaved(saved: str, original: str) -> bool:
 
 def _lost_its_mark(saved: str, original: str) -> bool:
     return bool(_READS_AS_THOUSANDS.fullmatch(original)) and saved == str(int(re.sub("[.,]", "", original)))
+
+
+def _is_rescaled(saved: str, original: str) -> bool:
+    """0.5 as 500 is a person's change of unit."""
+    was, now = _number(original), _number(saved)
+    return bool(was and now and math.isclose(now, 1000 * was)) and not _lost_its_mark(saved, original)
 
 
 def _is_reformatted(saved: str, original: str) -> bool:

@@ -15,7 +15,7 @@ from bayesopt_cli.ledger import files
 from bayesopt_cli.ledger.backup import Backup, Entry, Journal, rows_entry
 from bayesopt_cli.ledger.changes import describe
 from bayesopt_cli.ledger.csv_file import Table, own_lines
-from bayesopt_cli.ledger.layout import STATUS, Layout, known_columns
+from bayesopt_cli.ledger.layout import STATUS, Layout, known_columns, marks_reruns_in_notes
 from bayesopt_cli.ledger.locks import Claims, Lock
 
 
@@ -43,6 +43,7 @@ class Ledger:
         self._lines: dict[int, str] = {}
         self._stamps: tuple[files.Stamp, files.Stamp] | None = None
         self._unwritten: Unwritten | None = None
+        self._has_written = False
 
     def __str__(self) -> str:
         return str(self.path)
@@ -91,7 +92,7 @@ class Ledger:
                 self._backup.append(entries)
             self._stamps = ledger_stamp, files.stamp(self._backup.path)
         self._report_changes()
-        self._layout, self._lines, self._unwritten = layout, lines, None
+        self._layout, self._lines, self._unwritten, self._has_written = layout, lines, None, True
         self.trials |= {trial_id: layout.decode(line) for trial_id, line in written.items()}
 
     def superseded(self) -> dict[int, list[Trial]]:
@@ -109,11 +110,11 @@ class Ledger:
 
     def rescue(self, trial: Trial) -> None:
         """Try to leave a trial in the backup, from which it is restored once the ledger can be written again."""
-        layout = self._layout.with_room_for([trial])
+        layout, old = self._layout.with_room_for([trial]), self._layout.cells(self._lines[trial.id])
         with suppress(OSError):
             try:
                 self._write_lock.acquire(wait=True)
-                self._backup.append(rows_entry(layout.columns, [layout.encode(trial)], False))
+                self._backup.append(rows_entry(layout.columns, [layout.encode(trial, old)], False), only_copy=True)
             finally:
                 self._write_lock.release()
 
@@ -123,8 +124,8 @@ class Ledger:
         if stamps == self._stamps:
             return True
         data = files.read(self.path)
-        if self._backup.is_sealed_with(self._seal(data)):
-            header, *lines = own_lines(data.decode())
+        if self._backup.is_sealed_with(self._seal(data)) and not marks_reruns_in_notes(text := data.decode()):
+            header, *lines = own_lines(text)
             self._adopt(Layout.of_header(self._problem, header), lines)
             self._unwritten = None
         elif may_review:
@@ -148,7 +149,8 @@ class Ledger:
         latest = {versions[-1].line for versions in saved.versions.values() if same_config} & saved.current
         entries: list[Entry] = [] if same_config else [{"config": self._description}]
         entries += rows_entry(layout.columns, [line for line in lines if line not in latest], True)
-        self._unwritten = Unwritten(entries, repairs, changes if changes or not same_config else None)
+        is_news = (changes or not same_config) and not self._has_written  # later, it is another command that differs
+        self._unwritten = Unwritten(entries, repairs, changes if is_news else None)
 
     def _adopt(self, layout: Layout, lines: list[str]) -> None:
         """A row that has not changed stays the same object."""
@@ -165,7 +167,7 @@ class Ledger:
         if self._unwritten.changes:
             self._notify(f"The config has changed: {'; '.join(self._unwritten.changes)}.")
         trials = self.trials.values()
-        if outside := [t.id for t in trials if t.status == Status.OK and not self._problem.allows(t.point)]:
+        if outside := [t.id for t in trials if t.status == Status.OK and not self._problem.covers(t.point)]:
             self._notify(f"Outside today's space, and so kept but not offered as best: {name_trials(outside)}.")
 
     def _seal(self, data: bytes) -> int:

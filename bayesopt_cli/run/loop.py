@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
-from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.errors import BayesoptError, InputError
 from bayesopt_cli.core.trial import FAILURES, SECONDS_METRIC, Origin, Result, Status, Trial
 from bayesopt_cli.core.units import mismatch
 from bayesopt_cli.execute.curves import Steps, read_bar
@@ -51,13 +51,14 @@ class _Search:
         self._error: BayesoptError | None = None  # raised once the running trials have ended
         self._reason: ranking.Reason | None = None  # why there is no further trial to start
         self._last_asked: tuple[float, list[Trial]] = (0.0, [])  # when the last batch was begun, and its trials
+        self._lost: set[int] = set()  # the trials that have lost a worker
         self._needs_warm_up = not _is_timing(self._config)
 
     def run(self) -> Ending:
         self._listener.search_started(self._study.trials(), self._workers.pool.capacity())
         try:
             self._clean_up()
-            self._keep_busy()
+            self._outlast_typos()
         except BaseException:
             self._abort()
             with suppress(BayesoptError):
@@ -79,6 +80,22 @@ class _Search:
             while left and self._may_start() and self._workers.free():
                 self._workers.start(Job(self._config, left.pop(), only_clean_up=True))
             self._collect()
+
+    def _outlast_typos(self) -> None:
+        """While the ledger cannot be read, nothing starts, but trials finish. If it is corrected by then, go on."""
+        while True:
+            try:
+                return self._keep_busy()
+            except InputError as error:
+                if not self._workers.running:
+                    raise
+                self._listener.message(f"{error}\nThe running trials go on, and their results are kept.")
+            running = len(self._workers.running)
+            try:
+                while len(self._workers.running) == running:
+                    self._collect()
+            except InputError as error:
+                self._listener.message(str(error))
 
     def _keep_busy(self) -> None:
         while True:
@@ -159,8 +176,9 @@ class _Search:
 
     def _tell(self, job: Job, outcome: Outcome) -> None:
         result = outcome.result
-        if result.note == LOST and LOST in job.trial.note:
-            result = without_metrics(Status.FAILED, f"{LOST} twice")
+        if result.note == LOST:
+            result = without_metrics(Status.FAILED, f"{LOST} twice") if job.trial.id in self._lost else result
+            self._lost.add(job.trial.id)
         try:
             trial = self._study.finish(job.trial.id, result)
         except BayesoptError:

@@ -1,10 +1,12 @@
 """Which of the rows that are being added the ledger already has."""
 
+import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.quantities import format_number, parse_number
+from bayesopt_cli.core.space import Range
 from bayesopt_cli.core.trial import PENDING, Origin, Status, Trial
 
 DIGITS_THAT_COUNT = 12  # a spreadsheet may have cut the rest, on either side
@@ -27,14 +29,41 @@ def not_yet_in(
     return new
 
 
-def with_asked(
-    problem: Problem, trials: Iterable[Trial], rows: Iterable[Trial]
-) -> Iterator[tuple[Trial, Trial | None]]:
-    """Each row, with the asked trial that it answers: the first result at such a trial's point does."""
-    asked = {_identity(problem, trial, queued=True): trial for trial in trials if trial.status == Status.ASKED}
-    for row in rows:
-        may_answer = asked and row.status not in PENDING
-        yield row, asked.pop(_identity(problem, row, queued=True), None) if may_answer else None
+def with_asked(problem: Problem, trials: Iterable[Trial], rows: Sequence[Trial]) -> list[tuple[Trial, Trial | None]]:
+    """Each row, with the asked trial that it answers.
+
+    That is the one with its start and seed, as in a plan that was filled in; else the one at its point; else, for a
+    value between two steps, the nearest that is less than a step away.
+    """
+    asked = {trial.id: trial for trial in trials if trial.status == Status.ASKED}
+    results = {index: row for index, row in enumerate(rows) if row.status not in PENDING} if asked else {}
+    answers: dict[int, Trial] = {}
+    keys: list[Callable[[Trial], Hashable]] = [
+        lambda trial: trial.started and (trial.started, trial.seed, *problem.space.active_names(trial.point)),
+        lambda trial: _identity(problem, trial, queued=True),
+    ]
+    for key in keys:
+        ids = {key(trial): trial.id for trial in asked.values() if key(trial)}
+        for index, row in results.items():
+            if index not in answers and key(row) in ids:
+                answers[index] = asked.pop(ids.pop(key(row)))
+    for index, row in results.items():
+        if asked and index not in answers:
+            steps, trial_id = min((_steps_between(problem, row, trial), trial.id) for trial in asked.values())
+            if steps < 1:
+                answers[index] = asked.pop(trial_id)
+    return [(row, answers.get(index)) for index, row in enumerate(rows)]
+
+
+def _steps_between(problem: Problem, row: Trial, asked: Trial) -> float:
+    """The widest gap between their values; infinite if any differs that is not between two steps."""
+    widest = 0.0
+    for name, parameter in problem.space.parameters.items():
+        if (ran := row.point.get(name)) != (wanted := asked.point.get(name)):
+            if not (isinstance(parameter, Range) and parameter.step and ran and wanted) or parameter.contains(ran):
+                return math.inf
+            widest = max(widest, abs(float(ran) - float(wanted)) / parameter.step)
+    return widest
 
 
 def _identities(

@@ -98,6 +98,9 @@ class Study:
         def told(old: Trial) -> Trial:
             if old.status == Status.RUNNING and old.id in self._abandoned():
                 old = transitions.abandon(old)
+            asked, ran = map(self.problem.space.active_names, (old.point, {**old.point, **result.point}))
+            if asked != ran or not {*result.point} <= {*asked}:
+                raise InputError(f"Trial {old.id} has other parameters active. Use `bayesopt add` for this point.")
             return transitions.finish(old, result) if replace else transitions.answer(old, result)
 
         try:
@@ -115,7 +118,7 @@ class Study:
             if result.status not in FINISHED:
                 raise
             with self._mutex:
-                if (trial := self._store.trials.get(trial_id)) and trial.status == Status.RUNNING:
+                if (trial := self._store.trials.get(trial_id)) and trial.status in UNDER_WAY:
                     self._store.rescue(transitions.finish(trial, result))
             raise self._unsaved(error, trial_id, result, replace=False) from None
 
@@ -144,7 +147,7 @@ class Study:
             lacking = not_yet_in(self.problem, trials, {} if again else self._store.superseded(), rows, again)
             ids = itertools.count(self._next_id())
             new = [
-                transitions.finish(asked, transitions.result_of(row)) if asked else row._replace(id=next(ids))
+                transitions.answered_by(asked, row) if asked else row._replace(id=next(ids))
                 for row, asked in with_asked(self.problem, trials, lacking)
             ]
             self._store.save(new)
@@ -210,7 +213,10 @@ class Study:
 
     def _unsaved(self, error: BayesoptError, trial_id: int, result: Result, replace: bool) -> BayesoptError:
         line = self._tell_line(trial_id, result, replace)
-        return type(error)(f"{error}\nThe result of trial {trial_id} was not saved. Later, run:\n  {line}")
+        advice = "was not saved. Later, run"
+        if isinstance(error, InputError):  # only the ledger is at fault, so the backup could be written
+            advice = "waits in the backup until then. Should it be missing, run"
+        return type(error)(f"{error}\nThe result of trial {trial_id} {advice}:\n  {line}")
 
     def _tell_line(self, trial_id: int, result: Result, replace: bool) -> str:
         return self._how_to_tell(trial_id, result_words(result) + ["--replace"] * replace)

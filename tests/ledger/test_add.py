@@ -187,3 +187,39 @@ def test_results_typed_into_a_plan_answer_the_asked_trials(project, lab):
     project.call("add", *(f"{name}={value}" for name, value in lab.study().trials()[1].point.items()), "loss=0.4")
     assert lab.column("loss") == ["0.55", "0.4", ""]
     assert lab.column("trial.origin") == ["random"] * 3
+
+
+@pytest.mark.parametrize("cells", [("950 ms", "1.2"), ("1.2", "950ms"), ("71.5%", "0.72"), ("950 ms", "1.2 GB")])
+def test_a_column_that_mixes_units_is_refused(lab, cells):
+    with pytest.raises(InputError, match=rf"past.csv:3: loss is '{cells[1]}'.*'{cells[0]}'"):
+        results(lab, CLEAN.replace("1234.5", cells[0]).replace("-0.25", cells[1]))
+
+
+@pytest.mark.parametrize(("cell", "value"), [("1.2 s", 1.2), ("0", 0), ("nan", None)])
+def test_one_that_can_be_converted_is(lab, cell, value):
+    rows = results(lab, CLEAN.replace("1234.5", "950 ms").replace("-0.25", cell))
+    assert [row.value("loss") for row in rows] == [0.95, value]
+
+
+@pytest.mark.parametrize("name", ["optuna_constraints.csv", "optuna_named_constraints.csv"])
+@pytest.mark.parametrize("x", [{"min": 0.0, "max": 0.7, "step": 0.1}, [0.1, 0.3, 0.7]])
+def test_optunas_rounding_errors_and_constraints(project, lab, name, x):
+    lab.configure(parameters={"x": x})
+    project.call("add", "--file", lab.data / name)
+    assert lab.column("x") == ["0.1", "0.3", "0.7"]
+    assert (lab.column("trial.status"), lab.column("loss")[0]) == (["failed", "ok", "ok"], "0.1")
+    assert project.json("best")[0]["id"] == 2
+
+
+def test_a_row_that_the_configs_own_constraint_rules_out_stays_ok(lab):
+    lab.configure(parameters={"x": {"min": 0.0, "max": 1.0}}, metrics=["c"], constraints=["c <= 0"])
+    assert [row.status for row in results(lab, (lab.data / "optuna_constraints.csv").read_text())] == ["ok"] * 3
+
+
+def test_accents_in_either_unicode_form(lab):
+    lab.configure(parameters={"size": ["gr\u00f6\u00dfer", "kleiner"]})
+    assert results(lab, "size,loss\ngro\u0308\u00dfer,1\n")[0].point == {"size": "gr\u00f6\u00dfer"}
+
+
+def test_a_zero_with_a_huge_exponent(lab):
+    assert read_point(lab.study().problem, ["layers=0e" + "9" * 30]) == {"layers": "0"}

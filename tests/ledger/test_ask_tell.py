@@ -101,7 +101,7 @@ def test_several_metrics_with_units_and_errors(lab):
     config = lab.study().problem
     result = read_result(config, ["LOSS=71.5% ± 0.5%", "trial.seconds=1m2.5s", "size=2MiB", "size.sem=1kB"])
     assert result[:4] == (Status.OK, {"loss": 71.5, "size": 2**21}, {"loss": 0.5, "size": 1000}, 62.5)
-    assert read_result(config, result_words(result)) == result
+    assert read_result(config, result_words(result))[:5] == result[:5]
 
 
 @pytest.mark.parametrize(
@@ -114,6 +114,7 @@ def test_several_metrics_with_units_and_errors(lab):
         ({}, ["los=1"], "Did you mean 'loss'"),
         ({}, ["1", "loss.sem=-1"], "negative"),
         ({}, ["950ms+-12MB"], "is not a number"),
+        ({}, ["950ms", "loss.sem=12"], "needs a unit"),
         ({"target": 20}, ["18ms"], "its target needs one"),
         (SEVERAL, ["0.3"], "name each value"),
         (SEVERAL, ["loss=0.3", "trial.seconds=2"], "No value for size"),

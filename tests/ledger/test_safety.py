@@ -1,3 +1,4 @@
+import fcntl
 import os
 import resource
 import shlex
@@ -81,6 +82,28 @@ def test_the_ledger_is_synced_before_it_takes_the_old_ones_place(project, lab, m
     assert seen == [(False, [""]), (True, ["0.5"])]
 
 
+@pytest.mark.parametrize("is_supported", [True, False])
+def test_macos_syncs_past_the_drives_cache(lab, monkeypatch, is_supported):
+    def full_sync(descriptor, command):
+        calls.append(command)
+        if not is_supported:
+            raise OSError
+
+    lab.fill(None)
+    calls = []
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", full_sync)
+    monkeypatch.setattr(os, "fsync", lambda _: calls.append("fsync"))
+    lab.study().tell(1, lab.ok(0.5))
+    assert calls == ([51] if is_supported else [51, "fsync"]) * 2
+
+
+@pytest.mark.parametrize("command", ["best", "status", "trials", "explain", "predict", "report"])
+def test_a_mistyped_dir_is_an_error_to_a_reader(project, lab, command):
+    assert "'tpyo' does not exist" in project.call(command, "--dir", "tpyo", code=2).stderr
+    assert not (project.folder / "tpyo").exists()
+
+
 def test_one_run_at_a_time_and_a_killed_one_leaves_no_lock(project, lab):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", HOLDER], cwd=project.folder, **pipes) as holder:
@@ -95,11 +118,10 @@ def test_one_run_at_a_time_and_a_killed_one_leaves_no_lock(project, lab):
         holder.kill()
         holder.wait()  # its forked child lives on
         study = lab.study()
-        assert study.trials()[0].status == Status.INTERRUPTED
+        assert (study.trials()[0].status, study.trials()[0].note) == (Status.INTERRUPTED, ABANDONED)
         with study.hold():
             [again] = study.ask(1, Status.RUNNING)
         assert (again.id, again.point, again.seed) == (1, running.point, running.seed)
-        assert ABANDONED in again.note
 
 
 def test_a_folder_deleted_under_a_run_is_written_again(project, lab):
@@ -148,7 +170,7 @@ def test_excused_failures_cost_no_budget_and_come_first_from_the_ledger_alone(la
     trials = lab.study().trials()
     assert (trials[1].status, trials[1].note) == (Status.FAILED, "exit code 127 (to be rerun)")
     assert ranking.spent(trials) == 1
-    assert [(t.id, t.seconds, t.note) for t in study.ask(5)] == [(2, None, "rerun: exit code 127")]
+    assert [(t.id, t.seconds, t.note) for t in study.ask(5)] == [(2, None, "")]
     study.requeue([1])
     assert [trial.id for trial in study.ask(5)] == [1]
 

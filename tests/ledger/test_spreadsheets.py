@@ -107,6 +107,19 @@ def test_a_lone_correction_stands(project, lab, typed, value, separator):
     assert [trial.metrics["loss"] for trial in lab.study().trials()] == [value, 0.398]
 
 
+def test_a_column_turned_into_milliseconds_stands(lab):
+    lab.fill(0.412, 0.398, 0.5)
+    for trial_id, loss in enumerate(["412", "398", "500"], 1):
+        lab.edit(trial_id, {"loss": loss})
+    assert [trial.metrics["loss"] for trial in lab.study().trials()] == [412, 398, 500]
+
+
+def test_one_lost_point_that_is_retyped_does_not_vouch_for_the_others(project, lab):
+    trials = lab.fill(0.412, 0.398, 0.125)
+    lab.save([row | {"loss": loss} for row, loss in zip(project.rows(), ["0,412", "398", "125"], strict=True)])
+    assert lab.study().trials() == trials
+
+
 def test_a_correction_with_no_like_cell_to_judge_by_is_asked_about(project, lab):
     lab.fill(0.412, 0.5)
     lab.edit(1, {"loss": "412"})
