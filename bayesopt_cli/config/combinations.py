@@ -35,11 +35,9 @@ def _one_objective(config: Config, root: Node) -> Conflicts:
         yield root["target"], f"target is a size, but {name} is a duration. Write it like 1.5s."
     if not config.early_stop:
         return
-    follows = "early_stop follows the objective as it is printed"
+    follows = "early_stop follows the objective as it is reported"
     if name == SECONDS_METRIC:
         yield root["early_stop"], f"{follows}, and {name} is known only at the end. Use trial_timeout in its place."
-    elif config.rules[name].file:
-        yield root["early_stop"], f"{follows}, and {name} is read from a file. Print it, or remove early_stop."
     if config.repeats > 1:
         yield root["early_stop"], f"{follows} by one run, and repeats makes several. Remove one of the two."
 

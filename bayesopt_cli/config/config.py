@@ -11,8 +11,10 @@ from bayesopt_cli.placeholders.fill import Command
 
 class MetricRule(NamedTuple):
     pattern: str | None = None
-    file: str | None = None  # may hold placeholders
-    take: Literal["last", "min", "max", "mean"] = "last"
+    file: str | None = None  # may hold placeholders, `*` and `**`
+    take: Literal["last", "min", "max", "mean"] | None = None  # None: at the objective's best step, or else the last
+    path: str | None = None  # in JMESPath
+    column: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

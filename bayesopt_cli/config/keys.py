@@ -56,7 +56,9 @@ PARAMETER = by_shape(scalar=VALUE, items=VALUES, entries=section(PARAMETER_KEYS,
 
 METRIC_KEYS = {
     "pattern": Key(TEXT, "A regular expression whose first group is the value."),
-    "file": Key(TEXT, "Read this file in place of the output. It may hold placeholders."),
+    "file": Key(TEXT, "Read this file in place of the output. It may hold placeholders, * and **."),
+    "path": Key(TEXT, "The value's place in JSON, JSON Lines or YAML, such as eval.per_class[0].f1."),
+    "column": Key(TEXT, "The file's CSV or TSV column, or its TensorBoard scalar. By default the metric's name."),
     "take": Key(one_of("last", "min", "max", "mean"), "Which value counts, if there are several."),
 }
 
@@ -119,7 +121,7 @@ CONFIG_KEYS = {
     "start": Key(
         list_of(mapping_of(VALUE, MAX_PARAMETERS, "{lr: 0.01}"), MAX_ITEMS, or_one=True), "Points to try first."
     ),
-    "early_stop": Key(BOOLEAN, "End a trial whose printed objective is behind that of most finished ones."),
+    "early_stop": Key(BOOLEAN, "End a trial whose objective falls behind that of the best finished ones."),
     "method": Key(one_of("bayes", "random", "grid"), "How points are chosen."),
     "model": Key(section(MODEL_KEYS, "{kernel: rbf}"), "Settings of the Gaussian process."),
     "acquisition": Key(

@@ -1,5 +1,6 @@
 """Read the objectives and `metrics`, and keep the ledger's columns apart."""
 
+import json
 import re
 import warnings
 from collections.abc import Iterable
@@ -71,11 +72,44 @@ def _check_columns(columns: list[tuple[str, Node]]) -> None:
 
 
 def _rule(spec: dict[str, Any]) -> MetricRule:
+    texts = {key: node.text for key, node in spec.items() if key != "take"}
     if "pattern" in spec:
         _check_pattern(spec["pattern"])
-    if "file" in spec and not spec["file"].text:
-        raise spec["file"].error("file is empty. Give a path, or remove it.")
-    return MetricRule(**spec)._replace(**{key: spec[key].text for key in ("pattern", "file") if key in spec})
+    for key in texts:
+        if not texts[key]:
+            raise spec[key].error(f"{key} is empty. Fill it in, or remove it.")
+    ways = [key for key in ("pattern", "path", "column") if key in spec]
+    if len(ways) > 1:
+        raise spec[ways[1]].error(f"{ways[0]} and {ways[1]} each say where the value is. Keep one.")
+    if "column" in spec and "file" not in spec:
+        raise spec["column"].error("column needs a file. Add one, such as file: '{trial.dir}/metrics.csv'.")
+    if "path" in spec:
+        texts["path"] = _checked_path(spec["path"])
+    return MetricRule(**spec | texts)
+
+
+def _checked_path(node: Node) -> str:
+    """Keys such as `top-1` and `val/loss` get the quotes that JMESPath wants, where nothing else could be meant."""
+    import jmespath
+
+    path = str(node.text)
+    if len(path) > MAX_PATTERN:
+        raise node.error(f"a path must have at most {MAX_PATTERN:,} characters.")
+    if re.fullmatch(r"(?:[\w/@.$-]|(?<=\w) (?=\w)|\[(?:-?[0-9]+|\*)\])+", path) and path != "@":
+        path = re.sub(r"(?<![^.])[^.\[]+", lambda key: path_key(key[0]), re.sub(r"^\$?\.|^\$(?=\[)", "", path))
+    try:
+        jmespath.compile(path)
+    except (ValueError, RecursionError):
+        raise node.error(
+            f"the path {node.describe()} is not JMESPath. Write it like eval.per_class[0].f1, "
+            'with double quotes around an unusual key: eval."f1 (macro)".'
+        ) from None
+    return path
+
+
+def path_key(key: str) -> str:
+    """As a path spells it."""
+    return key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=not key.isprintable())
 
 
 def _check_pattern(node: Node) -> None:

@@ -1,28 +1,77 @@
-"""A limit on a reading that has a unit needs one too: is `latency <= 20` in seconds or in milliseconds?"""
+"""Numbers are compared only in one unit: readings with each other, and with their limits."""
 
 from collections.abc import Mapping
 
 from bayesopt_cli.core.constraint import Constraint, Term
+from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.quantities import Unit
+from bayesopt_cli.core.values import Reading
 
 EXAMPLES = {"seconds": "a duration, such as 20ms or 1.5s", "bytes": "a size, such as 20kB or 1.5GiB"}
 
 
+def are_same(one: str | None, other: str | None) -> bool:
+    """`1 error` and `2 errors` are in the same unit."""
+    return _singular(one or "") == _singular(other or "")
+
+
+def _singular(unit: str) -> list[str]:
+    return [word.lower().removesuffix("s") if len(word) > 2 else word for word in unit.split("/")]
+
+
+def inverse(unit: str | None) -> Unit | None:
+    """`seconds/it` for `it/s`, and the other way round."""
+    top, _, bottom = (unit or "").partition("/")
+    if top == "seconds" and bottom:
+        return Unit(f"{bottom}/s").rescaled()
+    return Unit(f"seconds/{top}").rescaled() if top and bottom == "s" else None
+
+
+def suits(unit: str, goal: Goal | None) -> bool:
+    """Of a rate and its inverse: a rate is made large, and a time small."""
+    return goal is None or goal.minimizes == unit.startswith("seconds/")
+
+
+def inverted(reading: Reading) -> Reading:
+    value, error, unit = reading
+    if not 1e-150 < value < 1e150:
+        return reading
+    return Reading(1 / value, error and error / value**2, inverse(unit))
+
+
+def oriented(reading: Reading, goal: Goal | None) -> Reading:
+    """A progress bar turns from `it/s` to `s/it` as it slows down, and an objective must not turn with it."""
+    return inverted(reading) if reading.unit in ("it/s", "seconds/it") and not suits(reading.unit, goal) else reading
+
+
 def mismatch(problem: Problem, units: Mapping[str, Unit]) -> str | None:
-    """What is wrong with the target or a constraint, given the units that the readings came with."""
+    """What is wrong with the target or a constraint, given the units that the readings came with.
+
+    Is `latency <= 20` in seconds or in milliseconds? A limit on a reading that was converted needs a unit too.
+    """
     name, target = problem.goals[0].name, problem.target
-    if target and target.value and name in units and target.unit != units[name]:
+    if target and target.value and name in units and not _fits(units[name], {target.unit} if target.unit else set()):
         return _message(problem, "its target", name, units[name])
+    known = {name: unit for name, unit in units.items() if unit.is_known}
     for constraint in problem.metric_constraints:
         for name in sorted(constraint.names & units.keys()):
-            if units[name] not in constraint.units and _needs_unit(constraint, units):
+            is_limited = _needs_unit(constraint, known) if name in known else len(constraint.names) == 1
+            if is_limited and not _fits(units[name], set(constraint.units)):
                 return _message(problem, f"the limit in `{constraint.text}`", name, units[name])
     return None
 
 
+def _fits(unit: Unit, limits: set[Unit]) -> bool:
+    """A limit may leave out what follows the `/`."""
+    return not limits.isdisjoint((unit, unit.top)) if unit.is_known else not limits
+
+
 def _message(problem: Problem, limit: str, name: str, unit: Unit) -> str:
-    return f"{problem.name}: {name} has a unit, so {limit} needs one. Write {EXAMPLES[unit]}."
+    if not unit.is_known:
+        return f"{problem.name}: {name} is in {unit}, and {limit} is not. Write it as a plain number of {unit}."
+    example = EXAMPLES.get(unit.top, f"it like 20{unit.top} or 1.5k{unit.top}")
+    return f"{problem.name}: {name} has a unit, so {limit} needs one. Write {example}."
 
 
 def _needs_unit(constraint: Constraint, units: Mapping[str, Unit]) -> bool:

@@ -1,4 +1,4 @@
-"""The objective as a trial prints it. Finished trials keep their curves in their folders."""
+"""The objective at each step of a trial. Finished trials keep their curves in their folders."""
 
 import json
 import math
@@ -11,13 +11,10 @@ from typing import NamedTuple
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.trial import Trial
-from bayesopt_cli.core.values import Reading, Unreadable
+from bayesopt_cli.core.values import Reading
 from bayesopt_cli.execute.early_stop import LEADERS, bar_from, stopping_step
-from bayesopt_cli.readings.logs import Block, clean
-from bayesopt_cli.readings.text import sightings
 
 CURVE_FILE = "curve.json"
-MOST_STEPS = 100_000
 
 
 class Steps(NamedTuple):
@@ -27,33 +24,14 @@ class Steps(NamedTuple):
     values: Sequence[float] = ()
 
 
-class Recorder:
-    """Collects a running trial's curve, and holds it against the bar."""
+def falls_behind(config: Config, steps: Sequence[Reading], bar: Steps) -> int | None:
+    """The step at which a running trial's curve fell behind the bar."""
+    return stopping_step((_cost(reading.value, config.goals[0]) for reading in steps), bar.values)
 
-    def __init__(self, config: Config, bar: Steps) -> None:
-        self._goal, self.name = config.goals[0], config.objectives[0]
-        self._pattern = config.rules[self.name].pattern
-        self._bar = bar
-        self._readings: dict[str, list[Reading]] = {"stdout": [], "stderr": []}
-        self.behind: tuple[int, Reading] | None = None  # the step at which it fell behind, and its reading there
 
-    def feed(self, stream: str, output: bytes) -> None:
-        readings = self._readings[stream]
-        if len(readings) >= MOST_STEPS or self.behind:
-            return
-        text = clean(output)
-        for sighting in sightings(self.name, self._pattern, Block(text, 0, len(text))):
-            with suppress(Unreadable):
-                readings.append(sighting.reading())
-        if stream == self._bar.stream:
-            curve = (_cost(reading.value, self._goal) for reading in readings)
-            if step := stopping_step(curve, self._bar.values):
-                self.behind = step, readings[step - 1]
-
-    def save(self, folder: Path) -> None:
-        stream = "stdout" if len(self._readings["stdout"]) > 1 else "stderr"
-        values = [None if math.isnan(reading.value) else reading.value for reading in self._readings[stream]]
-        (folder / CURVE_FILE).write_text(json.dumps({"metric": self.name, "stream": stream, "values": values}))
+def save_curve(folder: Path, metric: str, stream: str, steps: Sequence[Reading]) -> None:
+    values = [None if math.isnan(reading.value) else reading.value for reading in steps]
+    (folder / CURVE_FILE).write_text(json.dumps({"metric": metric, "stream": stream, "values": values}))
 
 
 def read_bar(config: Config, best_first: Sequence[Trial]) -> Steps:

@@ -1,6 +1,6 @@
 """What goes to a worker, and what comes back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.trial import Result, Status, Trial
 from bayesopt_cli.execute.curves import Steps
 from bayesopt_cli.placeholders.fill import Filling
+from bayesopt_cli.readings.sightings import Offer
 
 CANNOT_RUN = (126, 127)  # the shell's codes for "not executable" and "not found"
 LOST = "its worker was lost"
@@ -34,6 +35,8 @@ class Outcome(NamedTuple):
     command: str = ""  # the one that failed, else the trial's own; ready to paste
     output: str = ""  # the end of what that command printed
     lines: Mapping[str, str] = MappingProxyType({})  # by metric, the text it was read from
+    offers: Mapping[str, Sequence[Offer]] = MappingProxyType({})  # by metric that was not found, what was there
+    steps: int | None = None  # how many its curve has, if it was followed
     warning: str = ""  # about a trial whose result stands
     error: str = ""  # why no trial can run at all
     doubt_until: float = 0.0  # by time.monotonic; a shutdown before then may be what ended the command

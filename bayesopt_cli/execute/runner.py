@@ -1,24 +1,19 @@
 """One trial from setup to teardown. This is what a worker runs, here or on a cluster."""
 
-import math
 import random
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from pathlib import Path
-from statistics import mean, stdev
 
-from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import BayesoptError
-from bayesopt_cli.core.trial import FAILURES, SECONDS_METRIC, Result, Status
-from bayesopt_cli.core.values import Reading, Unreadable
+from bayesopt_cli.core.trial import FAILURES, Status
 from bayesopt_cli.execute.control import Control
-from bayesopt_cli.execute.curves import Recorder
 from bayesopt_cli.execute.folder import TrialFolder
 from bayesopt_cli.execute.job import CANNOT_RUN, Job, OnOutput, Outcome, without_metrics
+from bayesopt_cli.execute.measurement import Measurement, average, metric_files
 from bayesopt_cli.execute.step import Step, run_step
 from bayesopt_cli.placeholders.fill import Filling, fill_text
-from bayesopt_cli.readings.reader import FileState, Source, read_metric
+from bayesopt_cli.readings.metric_files import NewPart
 
 INTERRUPTED = Outcome(without_metrics(Status.INTERRUPTED))
 
@@ -44,7 +39,6 @@ class _Runner:
         self._folder = folder
         self._control = control
         self._on_output = on_output
-        self._recorder: Recorder | None = None
         self._templates: dict[str, str] = {}  # as last written
         self._warning = ""
 
@@ -67,12 +61,12 @@ class _Runner:
         fillings = [first._replace(seed=seed) for seed in _seeds(first.seed, self._config.repeats)]
         self._templates = {}
         self._write_templates(first)
-        before = [FileState.now(path) for path in self._metric_files(first).values() if self._config.setup]
+        before = metric_files(self._config, first) if self._config.setup else {}
         with self._set_up() as setup:
             if setup and setup.result.status != Status.OK:
                 note = setup.result.note and f"setup: {setup.result.note}"
                 return setup._replace(result=setup.result._replace(seconds=None, note=note))
-            from_setup = {state.path for state in before if state.was_written()}
+            from_setup = {name: list(files.written()) for name, files in before.items()}
             runs: list[Outcome] = []
             seconds_left = self._config.trial_timeout
             for filling in fillings:
@@ -81,7 +75,7 @@ class _Runner:
                     return run
                 runs.append(run)
                 seconds_left = seconds_left and seconds_left - (run.result.seconds or 0.0)
-        return runs[-1]._replace(result=_average([run.result for run in runs], self._config), command=runs[0].command)
+        return runs[-1]._replace(result=average([run.result for run in runs], self._config), command=runs[0].command)
 
     @contextmanager
     def _set_up(self) -> Iterator[Outcome | None]:
@@ -106,57 +100,28 @@ class _Runner:
                 log = self._folder.path / "teardown.log"
                 self._warning = f"The teardown of trial {filling.id} failed: {outcome.result.note}. See {log}."
 
-    def _run_once(self, filling: Filling, seconds_allowed: float | None, from_setup: set[Path]) -> Outcome:
+    def _run_once(
+        self, filling: Filling, seconds_allowed: float | None, from_setup: dict[str, list[NewPart]]
+    ) -> Outcome:
         assert self._config.command
         if self._control.interrupted.is_set():
             return INTERRUPTED
         self._write_templates(filling)
         self._folder.set_logs_aside()
-        files = {
-            name: FileState(path) if path in from_setup else FileState.now(path)
-            for name, path in self._metric_files(filling).items()
-        }
-        self._recorder = recorder = Recorder(self._config, self._job.bar) if self._config.early_stop else None
-        with self._step(Step("command", self._config.command, filling, seconds_allowed)) as outcome:
-            result = outcome.result
-        if result.status == Status.INTERRUPTED and recorder and recorder.behind:
-            step, reading = recorder.behind
-            result = result._replace(status=Status.STOPPED, note=f"behind at step {step}")
-            readings = {} if math.isnan(reading.value) else {recorder.name: reading}
-            return outcome._replace(result=_with_readings(result, readings))
-        if result.status != Status.OK:
-            return outcome
-        if recorder:
-            recorder.save(self._folder.path)
-        return self._read_metrics(outcome, files)
-
-    def _read_metrics(self, outcome: Outcome, files: Mapping[str, FileState]) -> Outcome:
-        logs = [Source(log) for log in (self._folder.stdout, self._folder.stderr)]
-        readings, lines = {}, {}
-        for name, rule in self._config.rules.items():
-            try:
-                sources = [files[name].new_part()] if name in files else logs
-                readings[name], lines[name] = read_metric(name, rule, sources, len(self._config.metrics) == 1)
-            except Unreadable as error:
-                return outcome._replace(result=outcome.result._replace(status=Status.FAILED, note=f"{name}: {error}"))
-        return outcome._replace(result=_with_readings(outcome.result, readings), lines=lines)
+        files = metric_files(self._config, filling)
+        for name, written in from_setup.items():
+            files[name].count_as_new(written)
+        measurement = Measurement(self._job, self._folder, files, self._control.interrupted)
+        should_end = measurement.should_end if self._config.early_stop else None
+        step = Step("command", self._config.command, filling, seconds_allowed, should_end=should_end)
+        with self._step(step) as outcome:
+            pass  # what the command has left running ends here, before its output is read
+        return measurement.complete(outcome)
 
     def _step(self, step: Step) -> AbstractContextManager[Outcome]:
-        if self._on_output or self._config.early_stop:
-            step = step._replace(observer=self._observe)
+        if on_output := self._on_output:
+            step = step._replace(observer=lambda output: on_output(self._job.trial.id, output.decode(errors="replace")))
         return run_step(step, self._job, self._folder, self._control)
-
-    def _observe(self, log: str, output: bytes) -> bool:
-        if self._on_output:
-            self._on_output(self._job.trial.id, output.decode(errors="replace"))
-        if self._recorder is None or log not in ("stdout", "stderr"):
-            return False
-        self._recorder.feed(log, output)
-        return self._recorder.behind is not None
-
-    def _metric_files(self, filling: Filling) -> dict[str, Path]:
-        rules = self._config.rules.items()
-        return {name: self._config.path.parent / fill_text(rule.file, filling) for name, rule in rules if rule.file}
 
     def _write_templates(self, filling: Filling) -> None:
         for name, template in self._config.templates.items():
@@ -169,27 +134,6 @@ class _Runner:
 
 def _seeds(first: int, count: int) -> list[int]:
     return [first, *random.Random(first).sample(range(1_000_000_000, 2_000_000_000), count - 1)]
-
-
-def _with_readings(result: Result, readings: Mapping[str, Reading]) -> Result:
-    return result._replace(
-        metrics={name: reading.value for name, reading in readings.items()},
-        sems={name: reading.error for name, reading in readings.items() if reading.error is not None},
-        units={name: reading.unit for name, reading in readings.items() if reading.unit},
-    )
-
-
-def _average(results: Sequence[Result], config: Config) -> Result:
-    if len(results) == 1:
-        return results[0]
-    samples = {name: [result.metrics[name] for result in results] for name in results[0].metrics}
-    samples[SECONDS_METRIC] = [result.seconds or 0.0 for result in results]
-    means = {name: mean(values) for name, values in samples.items()}
-    sems = {name: float(f"{stdev(values) / math.sqrt(len(values)):.6g}") for name, values in samples.items()}
-    if SECONDS_METRIC not in config.objectives:
-        del sems[SECONDS_METRIC]
-    seconds = round(means.pop(SECONDS_METRIC), 6)
-    return results[-1]._replace(metrics=means, sems=sems, seconds=seconds)
 
 
 def _on_full_disk(job: Job, folder: TrialFolder, outcome: Outcome) -> Outcome:

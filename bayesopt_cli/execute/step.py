@@ -19,7 +19,7 @@ from bayesopt_cli.readings.logs import Follower, tail
 
 FOLLOW_SECONDS = 0.01
 
-Observer = Callable[[str, bytes], bool]  # takes a log's name and its new lines; true ends the command
+Observer = Callable[[bytes], None]  # takes a log's new lines
 
 
 class Step(NamedTuple):
@@ -28,6 +28,7 @@ class Step(NamedTuple):
     filling: Filling
     seconds_allowed: float | None
     observer: Observer | None = None
+    should_end: Callable[[], bool] | None = None  # asked now and then while it runs
 
 
 @contextmanager
@@ -42,7 +43,7 @@ def run_step(step: Step, job: Job, folder: TrialFolder, control: Control) -> Ite
         stack.callback(control.release, process)
         stack.callback(process.close)
         control.adopt(process, spared=step.role == "teardown")
-        with _following(process, offsets, step.observer), _time_limit(process, step.seconds_allowed) as expired:
+        with _following(process, offsets, step), _time_limit(process, step.seconds_allowed) as expired:
             code = process.wait()
         control.adopt(process, spared=True)
         seconds = round(process.ended - process.started, 6)
@@ -100,22 +101,23 @@ def _time_limit(process: Process, seconds: float | None) -> Iterator[threading.E
 
 
 @contextmanager
-def _following(process: Process, offsets: dict[Path, int], observer: Observer | None) -> Iterator[None]:
+def _following(process: Process, offsets: dict[Path, int], step: Step) -> Iterator[None]:
     """Logs are plain files, which no command can block on and no child can hold us with; so this has to poll."""
-    if observer is None:
+    if not step.observer and not step.should_end:
         yield
         return
-    followers = {log.stem: Follower(log, offset) for log, offset in offsets.items()}
+    followers = [Follower(log, offset) for log, offset in offsets.items()]
 
     def catch_up(final: bool) -> None:
-        for name, follower in followers.items():
-            for output in follower.news(final):
-                if observer(name, output):
-                    process.end()
+        if step.observer:
+            for output in (output for follower in followers for output in follower.news(final)):
+                step.observer(output)
 
     def follow() -> None:
         while not process.exits_within(FOLLOW_SECONDS):
             catch_up(final=False)
+            if step.should_end and step.should_end():
+                process.end()
 
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()

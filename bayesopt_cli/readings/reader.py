@@ -1,102 +1,96 @@
-"""A metric's value after one run of the command, from its output or from a file."""
+"""The metrics of one run of the command."""
 
-import math
-import os
-import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import islice
 from typing import NamedTuple
 
-from bayesopt_cli.config.config import MetricRule
 from bayesopt_cli.core.values import Reading, Unreadable
-from bayesopt_cli.readings.logs import MARGIN_BYTES, blocks, tail
-from bayesopt_cli.readings.text import Sighting, is_only_a_value, sightings
+from bayesopt_cli.readings.same_step import Series, at_same_step
+from bayesopt_cli.readings.sightings import Metric, NotFound, Offer, Sighting, Source
+from bayesopt_cli.readings.sources import Sources, as_bare
+from bayesopt_cli.readings.take import take
+
+MOST_OFFERS = 20
 
 
-class Source(NamedTuple):
-    path: Path
-    offset: int = 0
+class OffStep(Unreadable):
+    """The metric can be read, but not at the objective's best step."""
 
 
-class FileState(NamedTuple):
-    """A metric's file before a run, to tell afterwards what the run has written."""
-
-    path: Path
-    stamp: tuple[int, int, int] | None = None  # None: all of it counts as new
-    size: int = 0
-    ending: bytes = b""
-
-    @classmethod
-    def now(cls, path: Path) -> "FileState":
-        if (stamp := _stamp(path)) is None:
-            return cls(path)
-        # File times move in ticks, and a rewrite within the same tick would look like none.
-        changed = stamp[0] / 1e9
-        tick = 2.0 if changed.is_integer() else 0.011
-        time.sleep(min(tick, max(0.0, changed + tick - time.time())))
-        return cls(path, stamp, stamp[1], _ending(path, stamp[1]))
-
-    def was_written(self) -> bool:
-        return _stamp(self.path) not in (None, self.stamp)
-
-    def new_part(self) -> Source:
-        """Of a file that has been appended to, only the new lines count."""
-        if not self.was_written():
-            raise Unreadable(f"{self.path} was not written during this attempt")
-        grew = self.ending.endswith(b"\n") and self.path.stat().st_size > self.size
-        return Source(self.path, self.size if grew and _ending(self.path, self.size) == self.ending else 0)
+class Found(NamedTuple):
+    reading: Reading
+    sighting: Sighting
+    series: Series
 
 
-def read_metric(name: str, rule: MetricRule, sources: Sequence[Source], is_only_metric: bool) -> tuple[Reading, str]:
-    """The reading from the first source that reports the metric, and the text of its last report."""
-    for source in sources:
-        if last := next(_sightings(name, rule, source, backwards=True), None):
-            reading = _finite(last)
-            if rule.take != "last":
-                reading = _combine(rule.take, _sightings(name, rule, source))
-            return reading, last.text.strip()
-    if rule.pattern is not None:
-        raise Unreadable(f"nothing in {rule.file or 'the output'} matches its pattern")
-    last_line = tail(*sources[0]).rpartition("\n")[2].strip()
-    if (is_only_metric or rule.file) and is_only_a_value(last_line):
-        return _finite(Sighting(last_line, last_line)), last_line
-    raise Unreadable(f"not found in {rule.file or 'the output'}; print a line such as '{name}: 0.5'")
+class Reader:
+    def __init__(self, metrics: Sequence[Metric], sources: Sources) -> None:
+        """The objectives come first in `metrics`, and are read first."""
+        self._sources = sources
+        self._sharing = Counter(metric.rule.file for metric in metrics)  # by file, or None for the output
+        self._best: Found | None = None  # of the first objective that takes its min or max
+
+    def read(self, metric: Metric) -> Found:
+        """Raises Unreadable."""
+        try:
+            found = self._find(metric)
+            if self._best and not metric.rule.take:
+                return _at_step_of(self._best, found)
+        except OSError as error:
+            raise Unreadable(f"{error.filename} cannot be read: {error.strerror}") from None
+        if not self._best and metric.goal and metric.rule.take in ("min", "max"):
+            self._best = found
+        return found
+
+    def offers(self, metric: Metric) -> list[Offer]:
+        """What could be read where the metric was looked for, the likeliest first."""
+        offers: dict[tuple[str, str], Offer] = {}
+        for offer in islice(self._offers(metric), 10_000):
+            offers.setdefault((offer.key, offer.where), offer)
+        wanted = (metric.rule.path or metric.rule.column or metric.name).lower()
+
+        def likeness(offer: Offer) -> tuple[bool, float]:
+            where = offer.where.lower()[:100]
+            return wanted in where, SequenceMatcher(None, wanted[:100], where).ratio()
+
+        return sorted(offers.values(), key=likeness, reverse=True)[:MOST_OFFERS]
+
+    def _offers(self, metric: Metric) -> Iterator[Offer]:
+        with suppress(Unreadable, OSError):
+            for source in self._sources.of(metric):
+                yield from source.offers()
+
+    def _find(self, metric: Metric) -> Found:
+        sources, rule = self._sources.of(metric), metric.rule
+        is_alone = self._sharing[rule.file] == 1 if rule.file else self._sharing.total() == 1
+        may_be_bare = (sources if rule.file else sources[:1]) if is_alone else []
+        for source in sources:
+            form = (source in may_be_bare and _is_heading(metric, source) and as_bare(metric, source)) or metric
+            if taken := take(form, source):
+                return Found(*taken, Series(form, source))
+        for source in may_be_bare:
+            if (bare := as_bare(metric, source)) and (taken := take(bare, source)):
+                return Found(*taken, Series(bare, source))
+        where = rule.file or "the output"
+        if rule.pattern:
+            raise NotFound(f"nothing in {where} matches its pattern")
+        if rule.path or rule.column:
+            raise NotFound(f"not found in {where}, which has no value at {rule.path or rule.column}")
+        advice = "it has no value under that name" if rule.file else f"print a line such as '{metric.name}: 0.5'"
+        raise NotFound(f"not found in {where}; {advice}")
 
 
-def _sightings(name: str, rule: MetricRule, source: Source, backwards: bool = False) -> Iterator[Sighting]:
-    for block in blocks(source.path, source.offset, backwards):
-        yield from sightings(name, rule.pattern, block, backwards)
+def _is_heading(metric: Metric, source: Source) -> bool:
+    """Whether the name stands once near the end, with nothing after it, as `loss:` does above its value."""
+    found = source.read(metric, source.parts()[-1]) if source.parts() else ()
+    return len(found) == 1 and not found[0].value.strip()
 
 
-def _finite(sighting: Sighting) -> Reading:
-    reading = sighting.reading()
-    if math.isnan(reading.value):
-        raise Unreadable(f"'{sighting.text.strip()[:60]}' is not a finite number")
-    return reading
-
-
-def _combine(take: str, found: Iterator[Sighting]) -> Reading:
-    if take != "mean":
-        readings = (reading for sighting in found if not math.isnan((reading := sighting.reading()).value))
-        return (min if take == "min" else max)(readings, key=lambda reading: reading.value)
-    total, count, variance, unit = 0.0, 0, 0.0, None
-    for reading in map(_finite, found):
-        total += reading.value
-        count += 1
-        variance += math.nan if reading.error is None else reading.error * reading.error
-        unit = unit or reading.unit
-    if not math.isfinite(total):
-        raise Unreadable("its mean is not a finite number")
-    return Reading(total / count, math.sqrt(variance) / count if math.isfinite(variance) else None, unit)
-
-
-def _stamp(path: Path) -> tuple[int, int, int] | None:
-    if not os.path.isfile(path):
-        return None
-    status = path.stat()
-    return status.st_ctime_ns, status.st_size, status.st_ino
-
-
-def _ending(path: Path, size: int) -> bytes:
-    with path.open("rb") as file:
-        return file.read(size - file.seek(max(0, size - MARGIN_BYTES)))
+def _at_step_of(best: Found, found: Found) -> Found:
+    if sighting := at_same_step(found.series, best.series, best.sighting):
+        with suppress(Unreadable):
+            return Found(sighting.finite_reading(found.series.metric), sighting, found.series)
+    raise OffStep(f"it has no value for certain at the step of the best {best.series.metric.name}; give it a `take`")

@@ -20,6 +20,11 @@ from bayesopt_cli.study.failures import Failures
 
 LARGEST_BATCH = 8  # shares one fit and one write, and keeps no worker waiting for long
 QUICK_SECONDS = 0.2  # for a proposal and its trial together; so little is at stake that one write a trial will do
+FIRST_TRIALS = 3
+NO_STEPS = (
+    "early_stop sees no steps in the first trials, so it can stop none. Print {} on a line of its own for each epoch,"
+    " or read it from a `file` that grows, such as Lightning's metrics.csv."
+)
 
 Reason = ranking.Reason | Literal["time", "signal"]
 
@@ -52,6 +57,7 @@ class _Search:
         self._reason: ranking.Reason | None = None  # why there is no further trial to start
         self._last_asked: tuple[float, list[Trial]] = (0.0, [])  # when the last batch was begun, and its trials
         self._lost: set[int] = set()  # the trials that have lost a worker
+        self._step_counts: list[int] = []  # of the trials whose curve was followed
         self._needs_warm_up = not _is_timing(self._config)
 
     def run(self) -> Ending:
@@ -173,6 +179,10 @@ class _Search:
             self._tell(job, outcome)
         if outcome.warning:
             self._listener.message(outcome.warning)
+        if outcome.steps is not None:
+            self._step_counts.append(outcome.steps)
+            if len(self._step_counts) == FIRST_TRIALS and max(self._step_counts) < 2:
+                self._listener.message(NO_STEPS.format(self._config.objectives[0]))
 
     def _tell(self, job: Job, outcome: Outcome) -> None:
         result = outcome.result

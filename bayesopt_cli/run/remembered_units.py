@@ -19,5 +19,5 @@ def remember_units(config: Config, units: Mapping[str, Unit]) -> None:
 def refuse_remembered_mismatch(config: Config) -> None:
     path = config.dir / UNITS_FILE
     with suppress(OSError, ValueError):
-        if fault := mismatch(config, json.loads(path.read_bytes())):
+        if fault := mismatch(config, {name: Unit(unit) for name, unit in json.loads(path.read_bytes()).items()}):
             raise InputError(f"{fault} If the command no longer prints a unit, delete {path}.")

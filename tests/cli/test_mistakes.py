@@ -48,7 +48,7 @@ def test_nested_parameters(project):
     assert "'optim.lr'" in project.call("check", code=2).stderr
 
 
-@pytest.mark.parametrize(("metric", "advice"), [("acc", "in place of acc: accuracy."), ("time", "trial.seconds")])
+@pytest.mark.parametrize(("metric", "advice"), [("acc", "imize: accuracy  # "), ("time", "trial.seconds")])
 def test_a_metric_that_is_not_printed(project, metric, advice):
     project.config(command="echo x={x} Mean accuracy: 0.9", parameters=X, maximize=metric, method="random", trials=2)
     said = project.call("run", code=1).stderr

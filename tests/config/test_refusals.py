@@ -131,7 +131,6 @@ def test_parameters(refusal, spec, words):
         (TWO + "model: {noise_variance: 1}", "single objective"),
         (X + "minimize: trial.seconds\ntarget: 1GB", "is a size"),
         (X + "minimize: trial.seconds\nearly_stop: true", "only at the end"),
-        (X + "metrics: {loss: {file: f}}\nearly_stop: true", "read from a file"),
         (X + "repeats: 2\nearly_stop: true", "repeats"),
         ("method: grid\n" + X.strip(), "needs a step"),
         (X + "method: random\nmodel: {kernel: rbf}", "no effect with method: random"),

@@ -8,10 +8,6 @@ from pathlib import Path
 import pytest
 from execute.processes import statuses
 
-from bayesopt_cli.config.config import MetricRule
-from bayesopt_cli.core.values import Unreadable
-from bayesopt_cli.readings.reader import Source, read_metric
-
 DOCS = Path(__file__).parents[2] / "docs"
 TRAIN = """
 import sys
@@ -39,18 +35,6 @@ def example(project):
     project.env["PATH"] = f"{project.folder / 'bin'}:{project.env['PATH']}"
     project.env.pop("CUDA_VISIBLE_DEVICES", None)
     return project
-
-
-def test_the_table_of_readings(tmp_path):
-    rows = re.findall(r"^\| `(.*?)` \| (fails|-?[\d.]+)", (DOCS / "metrics.md").read_text(encoding="utf-8"), re.M)
-    assert len(rows) > 10
-    for output, expected in rows:
-        (tmp_path / "log").write_text(output, encoding="utf-8")
-        try:
-            found = read_metric("loss", MetricRule(), [Source(tmp_path / "log")], is_only_metric=True)[0].value
-        except Unreadable:
-            found = "fails"
-        assert found == (expected if expected == "fails" else float(expected))
 
 
 @pytest.mark.parametrize(

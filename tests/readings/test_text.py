@@ -1,25 +1,13 @@
 import os
 import random
-import re
+import signal
 from contextlib import suppress
 
 import pytest
-from execute.processes import configure
+from execute.processes import configure, finish, statuses, wait_for
 
-from bayesopt_cli.config.config import MetricRule
 from bayesopt_cli.core.values import Unreadable
-from bayesopt_cli.readings import logs
-from bayesopt_cli.readings.reader import Source, read_metric
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(output, name="loss", **rule):
-        path = tmp_path / "output"
-        path.write_bytes(output if isinstance(output, bytes) else output.encode())
-        return read_metric(name, MetricRule(**rule), [Source(path)], is_only_metric=True)[0]
-
-    return read
+from bayesopt_cli.readings import logs, patterns
 
 
 @pytest.mark.parametrize(
@@ -51,11 +39,15 @@ def read(tmp_path):
         "loss=0.31 MS-SSIM=0.9",
         "loss: 0.31  min acc: 0.2",
         "loss: 0.31\t100",
-        'loss: 0.31\n"loss": [\n  "mse"\n]',
-        "loss: 0.31%",
+        "loss => 0.31",
+        "loss: 0.31 saved",
+        "loss: 0.31 New best model!",
+        "loss: 0.31 val acc: 0.9",
+        "loss: 0.31 lr 0.1",
+        "loss: 0.31 at epoch 3",
         "  loss   0.31\nloss 5 is what we had before\nthe loss 7\n",
         "loss tensor(0.31, grad_fn=<Mean>)",
-        "loss: mse\nloss: 0.31\nloss: improving\nloss: information",
+        "loss: mse\nloss: 0.31",
         "loss: nan\nloss: 0.31",
         "loss = 0.31 min = 0.1",
         "loss: 0.31 (best: 0.2)",
@@ -74,67 +66,66 @@ def test_ways_to_print_a_number(read, output):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    "later",
     [
-        ("\u22120.5", (-0.5, None, None)),
-        ("950ms", (0.95, None, "seconds")),
-        ("1m2.5s", (62.5, None, "seconds")),
-        ("1 min 30 s", (90, None, "seconds")),
-        ("12 \u00b5s", (12e-6, None, "seconds")),
-        ("950\t ms", (0.95, None, "seconds")),
-        ("950\u00a0ms", (0.95, None, "seconds")),
-        ("2 Minutes", (120, None, "seconds")),
-        ("1 hour, 1 minute and 30 seconds", (3690, None, "seconds")),
-        ("12ms/step", (0.012, None, "seconds")),
-        ("2 MB", (2e6, None, "bytes")),
-        ("2MiB,", (2**21, None, "bytes")),
-        ("1.2 GB/s", (1.2e9, None, "bytes")),
-        ("120 req/s", (120, None, None)),
-        ("0.31 ± 0.02", (0.31, 0.02, None)),
-        ("0.31+/-0.02", (0.31, 0.02, None)),
-        ("0.31 (+/- 0.02)", (0.31, 0.02, None)),
-        ("0.31 ± nan", (0.31, None, None)),
-        ("71.5% ± 0.5%", (71.5, 0.5, None)),
-        ("200 ± 3%", (200, 6, None)),
-        ("1.2 s ± 12 ms", (1.2, 0.012, "seconds")),
-        ("950 ± 12 ms", (0.95, 0.012, "seconds")),
-        ("950 ms ± 12", (0.95, 0.012, "seconds")),
+        *["loss:", "loss: diverged", "loss = improving", "loss: []", "loss: {}", "loss: 1.0 / n"],
+        *['{"loss": {"a": 1}}', '{"loss": []}', '{"loss": null}', '{"loss": "diverged"}', '{"loss": true}'],
+        *['{"loss": [\n  0.3,\n  0.2\n]}', '{"loss": 0.3', "{'loss': None}", '{"loss": 1e999}', "loss: nan"],
     ],
 )
-def test_units_and_errors(read, text, expected):
-    assert read(f"loss: {text}\n") == expected
+@pytest.mark.parametrize("take", [None, "min", "mean"])
+def test_an_earlier_value_never_stands_in(read, later, take):
+    with pytest.raises(Unreadable):
+        read(f"loss: 0.4\n{later}\n", take=take)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        *["1,234", "0,31", "1.2k", "1.2 M", "3 million", "1.2.3", "12:30", "3/10", "0x1f", "1_000", "1e999", "1e"],
-        *["<0.001", "$5", "[0.3, 0.4]", "0.3 min 0.1", "1 s ± 2 MB", "0.3 ±", "0.2-0.4"],
-        *["nan", "-inf", "NaN,", "Infinity", "tensor(nan)", "None", "null"],
-        *["NA", "<NA>", "∞", ".nan", "np.nan", "NaN32", "nanms", "undefined", "********"],
-        *["1 234", "1'234", "940 Mbits/sec", "1.2 x 10^-3", "9 / 10", "0.5 -> 0.3", "1 day, 2:03:04", "≈0.3", "€5"],
-        *["0.3 min acc: 0.1", "\u20130.3"],
-    ],
-)
-def test_an_unreadable_last_value_never_falls_back_to_an_earlier_one(read, text):
-    with pytest.raises(Unreadable, match=re.escape(text)):
-        read(f"loss: 0.4\nloss: {text}\n")
+QUOTATIONS = [
+    "train.py:3: RuntimeWarning: divide by zero encountered in divide\n  loss = 1.0 / n\n",
+    "train.py:3: UserWarning: a message\nof two lines\n  loss = 1.0\n",
+    "train.py:3: DeprecationWarning: loss=1.0 is going away\n  fit(loss=1.0)\n",
+    "train.py:3: UserWarning: slow\n  log({'loss': 1.0})\n",
+    'Traceback (most recent call last):\n  File "a.py", line 3, in f\n    loss = 1.0\nValueError: loss: 7\n',
+    'Traceback (most recent call last):\n  File "a.py", line 3, in f\n    fit(\n        loss=1.0,\n    )\nKeyError\n',
+    "│    2 │   loss = 1.0   │\n│ ❱  3 │   loss = 2.0   │\n",
+    "a.c:3:5: warning: unused variable\n    3 |     double loss = 1.0;\n      |            ^~~~\n",
+    "/app/a.js:3\nloss = 1.0\n     ^\n",
+    "+ loss=1.0\n",
+    "Namespace(lr=0.1, loss='mse')\n",
+    '{"command": "train --x loss=1.0", "note": "loss: 1.0"}\n',
+    "if loss == 1.0\n",
+]
 
 
-def test_a_list_that_starts_on_the_next_line_is_not_passed_over(read):
-    with pytest.raises(Unreadable, match="for certain"):
-        read('{"loss": 0.4}\n{"loss": [\n  0.3,\n  0.2\n]}')
+@pytest.mark.parametrize("quotation", QUOTATIONS)
+def test_text_that_quotes_the_name_is_no_reading(read, quotation):
+    with pytest.raises(Unreadable, match="not found"):
+        read("", stderr=quotation)
+    assert read(f"{quotation}loss: 3\n{quotation}", take="min").value == 3
 
 
-@pytest.mark.parametrize(("text", "seconds"), [("950 microseconds", 0.00095), ("950 msecs", 0.95), ("9 nanos", 9e-9)])
-def test_a_unit_is_never_dropped(read, text, seconds):
-    try:
-        assert read(f"loss: {text}").value == seconds
-    except Unreadable as error:
-        assert "for certain" in str(error)
+def test_a_report_after_a_warning_counts(read):
+    assert read(f"{QUOTATIONS[0]}  loss: 3\n").value == 3
+    assert read(f"{QUOTATIONS[4]}    loss = 3\n").value == 3
 
 
-@pytest.mark.parametrize("output", ["", "0.3 seconds later", "0.3\ndone", "loss:\n\nepoch 2", "val_loss: 0.3"])
+@pytest.mark.parametrize("text", ["0.9", "loss\n0.9\n", "# Loss:\n0.9", "1.2\n0.9\n", "epoch 3 is done\n0.9\n"])
+def test_a_file_with_a_bare_number(read, text):
+    assert read(text, file="result.txt").value == 0.9
+
+
+@pytest.mark.parametrize("text", ["accuracy\n0.9\n", "Test accuracy:\n0.8\n0.9", "f1\r\n\r\n0.9\r\n"])
+@pytest.mark.parametrize("file", ["result.txt", "result.csv"])
+def test_a_file_that_holds_another_metric(read, text, file):
+    with pytest.raises(Unreadable, match="another metric"):
+        read(text, file=file)
+
+
+def test_a_bare_number_serves_one_metric(read_all):
+    with pytest.raises(Unreadable, match="not found"):
+        read_all({"loss": {"file": "a"}, "acc": {"file": "a"}}, files={"a": "0.9"})
+
+
+@pytest.mark.parametrize("output", ["", "0.3 seconds later", "0.3\ndone", "3 warnings", "val_loss: 0.3"])
 def test_no_metric(read, output):
     with pytest.raises(Unreadable, match="not found"):
         read(output)
@@ -143,6 +134,8 @@ def test_no_metric(read, output):
 @pytest.mark.parametrize(("take", "expected"), [("last", 3), ("min", 1), ("max", 8), ("mean", 4)])
 def test_take(read, take, expected):
     assert read("loss: 1\nloss: 8\nloss: 3\n", take=take).value == expected
+    assert read("1\n8\n3\n", take=take).value == expected
+    assert read("loss: mse\nloss: 1\nloss: 8\nloss: 3\n", take=take).value == expected
     with pytest.raises(Unreadable, match="nan"):
         read("loss: 1\nloss: nan\n", take=take)
 
@@ -165,6 +158,7 @@ def test_the_edges_of_blocks_change_nothing(read, monkeypatch, separator):
         values = [rng.randrange(10 ** rng.randrange(1, 9)) for _ in range(200)]
         output = "".join(f"loss={value}{separator}val_loss=-1{separator}" for value in values)
         assert read(output).value == values[-1]
+        assert read(output, take="min").value == min(values)
         assert read(output, take="mean").value == sum(values) / len(values)
 
 
@@ -172,7 +166,23 @@ def test_any_output_gives_a_finite_reading_or_a_reason(read):
     pieces = [
         *["loss", "loss: ", "loss=", "loss ", "1", "0.5", "1e308", "e", "-", "+", ".", ",", " ", "\n", "\r", "\t"],
         *["±", " ± ", "+/-", "%", "ms", "m", "s", "min", "MB", "KiB", "/", "(", ")", "[", "]", "'", '"', "\\"],
-        *["tensor(", "nan", "inf", "\x1b[", "\x1b]", "\x1b", "\u0130", "\u017f", "\u212a", "\u0663", "\u00b2", "\0"],
+        *[
+            "{",
+            "}",
+            ":",
+            "tensor(",
+            "nan",
+            "inf",
+            "\x1b[",
+            "\x1b]",
+            "\x1b",
+            "\u0130",
+            "\u017f",
+            "\u212a",
+            "\u0663",
+            "\u00b2",
+            "\0",
+        ],
     ]
     rng, readings = random.Random(0), 0
     for _ in range(int(os.environ.get("FUZZ", 3000))):
@@ -203,3 +213,19 @@ def test_real_formats_reach_the_ledger(project):
     [best] = project.json("run")
     assert best["metrics"] == dict(zip(["loss", *names], [-7.5e-05, 71.59, 0.31, 1234.5, 0.95, 1.2, 5], strict=True))
     assert project.rows()[0]["wall.sem"] == "0.1"
+
+
+def test_a_pattern_that_backtracks_fails_its_trial(read, monkeypatch):
+    monkeypatch.setattr(patterns, "SECONDS_FOR_A_BLOCK", 0.05)
+    with pytest.raises(Unreadable, match="its pattern took over"):
+        read("a" * 60 + "!", pattern=r"^(a|aa)+$")
+
+
+def test_ctrl_c_ends_a_long_reading(project):
+    project.write("train.sh", "yes 'loss: 1 ms ± 2 ms' | head -n 5000000; touch printed")
+    configure(project, "sh train.sh", metrics={"loss": {"take": "mean"}})
+    process = project.start("run")
+    wait_for((project.folder / "printed").exists)
+    process.send_signal(signal.SIGINT)
+    finish(process, 130)
+    assert statuses(project) == ["interrupted"]
