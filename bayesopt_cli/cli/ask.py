@@ -4,6 +4,7 @@ from bayesopt_cli.cli.options import format_option, notify, with_config
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import NothingLeft
 from bayesopt_cli.core.trial import Status
+from bayesopt_cli.execute.folder import begun_ids, folder_ids, set_folders_aside
 from bayesopt_cli.show.formats import print_trials
 from bayesopt_cli.show.standing import ENDINGS
 from bayesopt_cli.study import open_study, tell_command
@@ -33,7 +34,9 @@ def command(config: Config, count: int, pending: bool, output_format: str) -> No
     study = open_study(config, notify)
     trials = [trial for trial in study.trials() if trial.status == Status.ASKED][:count] if pending else []
     if len(trials) < count:
+        strays = (folders := folder_ids(config)) and folders - begun_ids(study.trials())
         trials += study.ask(count - len(trials))
+        set_folders_aside(config, strays & {trial.id for trial in trials}, notify)
     ending = study.stopped_by and ENDINGS[study.stopped_by]
     if not trials:
         unanswered = sum(trial.status == Status.ASKED for trial in study.trials())

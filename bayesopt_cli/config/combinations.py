@@ -63,8 +63,9 @@ def _parallel(config: Config, root: Node) -> Conflicts:
         yield root.key("gpus"), "gpus cannot be used with a scheduler. Start each Dask worker with its own GPU."
     if gpus and workers > gpus:
         yield root["workers"], f"{workers} workers need {workers} GPUs, and gpus lists {gpus}. Lower workers."
-    if gpus and "CUDA_VISIBLE_DEVICES" in config.env:
-        yield root["env"].key("CUDA_VISIBLE_DEVICES"), "gpus sets CUDA_VISIBLE_DEVICES itself. Remove one of the two."
+    for name in ("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"):
+        if gpus and name in config.env:
+            yield root["env"].key(name), f"gpus sets {name} itself. Remove one of the two."
     if workers == 1 and not config.scheduler:
         return
     for name, rule in config.rules.items():

@@ -8,9 +8,10 @@ from typing import Any
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.document import read_text
+from bayesopt_cli.config.hydra_apps import with_hydra_pairs
 from bayesopt_cli.config.nodes import Node, shorten
 from bayesopt_cli.core.errors import did_you_mean
-from bayesopt_cli.core.space import Choice
+from bayesopt_cli.core.space import Choice, Space
 from bayesopt_cli.placeholders.fill import Command, Filling, fill_site
 from bayesopt_cli.placeholders.parse import (
     WHOLE_POINT,
@@ -24,12 +25,18 @@ from bayesopt_cli.placeholders.shell import QUOTABLE, Site, parse_script
 
 COMMAND_KEYS = ("command", "setup", "teardown")
 
+_OUR_FILES = r"(stdout|stderr|setup|teardown)(\.[0-9]+)?\.log|\.(lock|result|shutdown|checks\..*)"
+_SET_BY_BASH = (
+    r"S?RANDOM|SECONDS|LINENO|PPID|IFS|PS[124]|OPT(?:IND|ERR)|HISTCMD|EPOCH(?:SECONDS|REALTIME)|BASH(?:PID)?|SHLVL"
+    r"|(?:OLD)?PWD|_"
+)
 
-def build_command(key: str, given: Node | list[Node], node: Node) -> Command:
+
+def build_command(key: str, given: Node | list[Node], node: Node, space: Space, config_path: Path) -> Command:
     command = _script(given) if isinstance(given, Node) else tuple(str(item.text) for item in given)
     if not (command.strip() if isinstance(command, str) else command and command[0]):
         raise node.error(f"{key} is empty. Write a command, or remove the key.")
-    return command
+    return with_hydra_pairs(command, space, config_path.parent)
 
 
 def _script(node: Node) -> str:
@@ -56,7 +63,7 @@ def read_templates(given: dict[str, Node], folder: Path, node: Node) -> dict[str
         target = PurePosixPath(name)
         if target.is_absolute() or ".." in target.parts or not target.name:
             raise node.key(name).error(f"{shorten(name)} must be a file's name inside the trial's folder.")
-        if re.fullmatch(r"(stdout|stderr|setup|teardown)(\.[0-9]+)?\.log|\.lock", target.parts[0]):
+        if re.fullmatch(_OUR_FILES, target.parts[0]):
             raise node.key(name).error(f"bayesopt writes {target.parts[0]} itself. Give the template another name.")
         try:
             templates[name] = read_text(folder / str(source.text))
@@ -66,6 +73,9 @@ def read_templates(given: dict[str, Node], folder: Path, node: Node) -> dict[str
 
 
 def check_placeholders(config: Config, given: dict[str, Any], root: Node) -> None:
+    for name in config.env if isinstance(config.command, str) else ():
+        if re.fullmatch(_SET_BY_BASH, name):
+            raise (root["env"].key(name).error(f"bash sets {name} itself. Rename it, or make the command a list."))
     names = known_names(config.space.parameters)
     reached: set[str] = set()
     texts = []

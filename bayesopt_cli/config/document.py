@@ -60,6 +60,15 @@ def read_document(path: Path) -> Node:
 
 
 def parse_document(text: str, source: str) -> Node:
+    try:
+        return _parse(text, source)
+    except InputError as error:
+        from bayesopt_cli.config.secrets import masked_quotations
+
+        raise InputError(masked_quotations(str(error), text)) from None
+
+
+def _parse(text: str, source: str) -> Node:
     if text.lstrip().startswith("{"):  # JSON writes an emoji as a pair of escapes, which YAML does not join
         text = re.sub(_ESCAPED_PAIR, lambda match: json.loads(f'"{match[0]}"') if match[1] else match[0], text)
     try:

@@ -84,7 +84,7 @@ ACQUISITION_KEYS = {
 }
 
 CONFIG_KEYS = {
-    "command": Key(COMMAND, "Runs one trial. Text runs in sh; a list runs directly."),
+    "command": Key(COMMAND, "Runs one trial. Text runs in bash, where any failure counts; a list runs directly."),
     "setup": Key(COMMAND, "Runs before each trial, untimed."),
     "teardown": Key(COMMAND, "Runs after each trial, however it ended."),
     "parameters": Key(

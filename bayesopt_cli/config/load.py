@@ -44,7 +44,7 @@ def build_config(root: Node, path: Path, tried: PointsTried = lambda _: ()) -> C
     metrics = build_metrics(given, objectives.values(), root)
 
     fields = {key: value for key, value in given.items() if key not in ("parameters", "minimize", "maximize")}
-    fields |= {key: build_command(key, given[key], root[key]) for key in COMMAND_KEYS if key in given}
+    fields |= {key: build_command(key, given[key], root[key], space, path) for key in COMMAND_KEYS if key in given}
     if constraints := fields.pop("constraints", None):
         from bayesopt_cli.config.constraints import build_constraints
 

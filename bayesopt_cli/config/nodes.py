@@ -86,4 +86,7 @@ class Entry(NamedTuple):
 
 def shorten(text: str) -> str:
     """For quoting in a message."""
+    from bayesopt_cli.config.secrets import masked  # a config without mistakes does not pay for it
+
+    text = masked(text[:1000])
     return repr(text if len(text) <= 60 else text[:57] + "...")

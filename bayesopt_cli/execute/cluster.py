@@ -35,6 +35,7 @@ TIMEOUT_SECONDS = 5
 PATIENCE_SECONDS = 15  # with a scheduler that is connected but silent
 FILE_SECONDS = 10
 POLL_SECONDS = 0.25
+MOST_STAND_INS = 100
 
 
 class Task(NamedTuple):
@@ -55,7 +56,9 @@ class DaskPool:
         self._output_topic = self._name if on_output else None
         if on_output:
             self._client.subscribe_topic(self._name, lambda event: on_output(*event[1]))
-        self._threads: dict[str, int] = {}  # by the address of each checked worker
+        self._threads: dict[str, int] = {}  # by the address of each checked worker that takes trials
+        self._checked: set[str] = set()
+        self._stand_ins: list[Future[str]] = []
         self._tasks: dict[str, Task] = {}  # by key
         self._lock = threading.Lock()
         self._error: str | None = None
@@ -73,12 +76,13 @@ class DaskPool:
             raise BayesoptError(self._error)
         slots = sum(self._threads.values())
         if not slots and not self._is_waiting:
-            self._notify(f"Waiting for a worker to join {self._config.scheduler}.")
+            change = "resume (they pause when short of memory) or join" if self._checked else "join"
+            self._notify(f"Waiting for a worker to {change} {self._config.scheduler}.")
         self._is_waiting = not slots
         return min(slots, self._config.workers or slots)
 
     def start(self, job: Job) -> None:
-        key = f"trial-{job.trial.id}-{uuid.uuid4().hex}"
+        key = _task_key(job.trial.id)
         with self._lock:
             busy = Counter(task.worker for task in self._tasks.values())
             threads = self._threads
@@ -124,13 +128,17 @@ class DaskPool:
             outcome = INTERRUPTED._replace(error=fault)
         self._settle(str(future.key), outcome)
 
-    def _settle(self, key: str, outcome: Outcome) -> None:
+    def _settle(self, key: str, outcome: Outcome, only_if_unbegun: bool = False) -> None:
         with self._lock:
-            task = self._tasks.pop(key, None)
-        if task:
-            task.future.release()
-            went_to_dead_worker = outcome.result.note == LOST and not remote.has_begun(task.job, key)
-            self._report(task.job, INTERRUPTED if went_to_dead_worker else outcome)
+            if (task := self._tasks.get(key)) is None:
+                return
+            if (only_if_unbegun or outcome.result.note == LOST) and _withdraw(task, key):
+                outcome = INTERRUPTED
+            elif only_if_unbegun:
+                return
+            del self._tasks[key]
+        task.future.release()
+        self._report(task.job, outcome)
 
     def _keep_track(self) -> None:
         while not self._closed.wait(POLL_SECONDS):
@@ -138,8 +146,11 @@ class DaskPool:
 
     def _look_at_workers(self) -> None:
         try:
-            present = self._client.nthreads(callback_timeout=PATIENCE_SECONDS)
-            unchecked = self._check([worker for worker in present if worker not in self._threads])
+            scheduler: Any = self._client.scheduler
+            present = self._client.sync(scheduler.identity, callback_timeout=PATIENCE_SECONDS)["workers"]
+            new = [worker for worker in present if worker not in self._checked]
+            self._checked = set(present) - self._check(new)
+            self._show_demand()
         except Exception:
             self._error = self._scheduler_lost()
             self._closed.set()
@@ -147,10 +158,22 @@ class DaskPool:
                 self._settle(key, INTERRUPTED._replace(error=self._error))
             return
         with self._lock:
-            self._threads = {worker: n for worker, n in present.items() if worker not in unchecked}
-            lost = [key for key, task in self._tasks.items() if task.worker not in present]
-        for key in lost:
-            self._settle(key, remote.WORKER_LOST)
+            usable = (worker for worker in self._checked if present[worker]["status"] == "running")
+            self._threads = {worker: present[worker]["nthreads"] for worker in usable}
+            stranded = {key: task.worker for key, task in self._tasks.items() if task.worker not in self._threads}
+        for key, worker in stranded.items():  # a paused worker finishes what it has begun, and begins nothing
+            self._settle(key, remote.WORKER_LOST, only_if_unbegun=worker in present)
+
+    def _show_demand(self) -> None:
+        """An adaptive cluster grows by the tasks that wait. A trial is proposed only once it can start, so these
+        stand in for it: Dask takes them to last as long as our trials, and no worker may run them."""
+        slots = sum(self._threads.values())
+        wanted = min(self._config.workers or len(self._tasks) + 1, self._config.budget)
+        missing = min(max(wanted - slots, 0), MOST_STAND_INS)
+        while len(self._stand_ins) > missing:
+            self._stand_ins.pop().release()
+        while len(self._stand_ins) < missing:
+            self._stand_ins.append(self._client.submit(str, key=_task_key(0), resources={self._name: 1}))
 
     def _check(self, workers: list[str]) -> set[str]:
         """Those of the new workers that cannot be used, or did not answer."""
@@ -195,6 +218,17 @@ class DaskPool:
 
     def _scheduler_lost(self) -> str:
         return f"Lost the Dask scheduler {self._config.scheduler}. Run again when it is back: the search resumes."
+
+
+def _task_key(trial_id: int) -> str:
+    return f"trial-{trial_id}-{uuid.uuid4().hex}"
+
+
+def _withdraw(task: Task, key: str) -> bool:
+    """Whether the task had not begun. If so, it never will."""
+    with suppress(OSError):
+        return remote.claim(task.job, key)
+    return False
 
 
 def _connect(scheduler: str) -> Client:

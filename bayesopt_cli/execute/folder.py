@@ -3,16 +3,19 @@
 import fcntl
 import os
 import threading
+from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path
 from typing import Self
 
+from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.trial import Status, Trial
+
 LOCK_POLL_SECONDS = 0.05
-SECTOR_BYTES = 512
 
 
 class TrialFolder:
-    """Its lock file is held by the guards of the trial's processes, and names the slot while a teardown is owed."""
+    """Its lock file is held by the keepers of the trial's processes, and names the slot while a teardown is owed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -50,10 +53,6 @@ class TrialFolder:
         disk = os.fstatvfs(self.lock)
         return disk.f_blocks > 0 and disk.f_bavail == 0
 
-    def logs_may_be_cut(self) -> bool:
-        """A full disk cuts a file where a block ends."""
-        return any((size := log.stat().st_size) and size % SECTOR_BYTES == 0 for log in (self.stdout, self.stderr))
-
     def set_logs_aside(self) -> None:
         """Number the logs of the command's last run, so that stdout.log is always the latest."""
         if self.stdout.exists():
@@ -61,3 +60,27 @@ class TrialFolder:
             for log in (self.stdout, self.stderr):
                 if log.exists():
                     log.rename(log.with_suffix(f".{number}.log"))
+
+
+def begun_ids(trials: Iterable[Trial]) -> set[int]:
+    """Those of the trials that may have a folder of their own."""
+    return {trial.id for trial in trials if trial.started or trial.status != Status.QUEUED}
+
+
+def folder_ids(config: Config) -> set[int]:
+    names = (path.name for path in config.trial_dir(1).parent.glob("[1-9]*"))
+    return {int(name) for name in names if name.isascii() and name.isdecimal()}
+
+
+def set_folders_aside(config: Config, ids: Iterable[int], notify: Callable[[str], None]) -> None:
+    """These are the ids of new trials, which must not resume from what another trial of that id has left."""
+    moved = []
+    for path in map(config.trial_dir, sorted(ids)):
+        if path.is_dir() and any(path.iterdir()):
+            places = (path.with_suffix(f".old{number if number > 1 else ''}") for number in count(1))
+            with TrialFolder(path) as folder:
+                folder.acquire(give_up=threading.Event())
+                moved.append(path.rename(next(place for place in places if not place.exists())))
+    if moved:
+        others = f" and {len(moved) - 1} more" if len(moved) > 1 else ""
+        notify(f"Folders of trials that are not in the ledger are kept aside: {moved[0]}{others}.")

@@ -32,7 +32,7 @@ class Job(NamedTuple):
 
 class Outcome(NamedTuple):
     result: Result
-    command: str = ""  # the one that failed, else the trial's own; ready to paste
+    command: str = ""  # the one that failed, else the trial's own; ready to paste, without its secrets
     output: str = ""  # the end of what that command printed
     lines: Mapping[str, str] = MappingProxyType({})  # by metric, the text it was read from
     offers: Mapping[str, Sequence[Offer]] = MappingProxyType({})  # by metric that was not found, what was there

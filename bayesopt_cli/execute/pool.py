@@ -5,8 +5,10 @@ from collections.abc import Callable
 from typing import Protocol
 
 from bayesopt_cli.config.config import Config
+from bayesopt_cli.execute.bash import find_bash
 from bayesopt_cli.execute.control import Control
-from bayesopt_cli.execute.environment import visible_gpus
+from bayesopt_cli.execute.environment import INHERITED
+from bayesopt_cli.execute.gpus import visible_gpus
 from bayesopt_cli.execute.job import Job, OnOutput, Outcome
 from bayesopt_cli.execute.runner import run_trial
 
@@ -28,7 +30,9 @@ class LocalPool:
     """A thread waits for each trial."""
 
     def __init__(self, config: Config, report: Report, on_output: OnOutput | None) -> None:
-        self._gpus = visible_gpus(config)
+        if any(isinstance(command, str) for command in (config.setup, config.command, config.teardown)):
+            find_bash()  # before anything is written
+        self._gpus = visible_gpus(config, INHERITED)
         self._workers = config.workers or len(self._gpus) or 1
         self._report = report
         self._on_output = on_output

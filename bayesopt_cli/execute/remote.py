@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from contextlib import suppress
-from pathlib import Path
 
 from distributed import Worker, get_worker
 from distributed.core import Status as WorkerStatus
@@ -21,10 +20,8 @@ _controls: defaultdict[str, Control] = defaultdict(Control)  # by task; an inter
 
 
 def run_job(job: Job, key: str, output_topic: str | None) -> Outcome:
-    if has_begun(job, key):  # Dask runs a task again if a lost worker comes back at the same address
+    if not claim(job, key):  # it was withdrawn; or Dask runs it again, as a lost worker is back at the same address
         return WORKER_LOST
-    _mark(job).parent.mkdir(parents=True, exist_ok=True)
-    _mark(job).write_text(key)
     worker, control, done = get_worker(), _controls[key], threading.Event()
 
     def send_output(trial_id: int, text: str) -> None:
@@ -46,14 +43,14 @@ def interrupt(keys: list[str], force: bool) -> None:
         _controls[key].interrupt(force)
 
 
-def has_begun(job: Job, key: str) -> bool:
-    with suppress(OSError):
-        return _mark(job).read_text() == key
+def claim(job: Job, key: str) -> bool:
+    """True for the first who asks: the worker, to begin the task, or the run, to withdraw it."""
+    folder = job.config.trial_dir(job.trial.id)
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        (folder / f".{key}").touch(exist_ok=False)
+        return True
     return False
-
-
-def _mark(job: Job) -> Path:
-    return job.config.trial_dir(job.trial.id) / ".task"
 
 
 def _watch(worker: Worker, key: str, control: Control, done: threading.Event) -> None:

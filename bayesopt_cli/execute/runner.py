@@ -1,17 +1,21 @@
 """One trial from setup to teardown. This is what a worker runs, here or on a cluster."""
 
+import errno
+import os
 import random
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
+from bayesopt_cli.config.secrets import Secrets
 from bayesopt_cli.core.errors import BayesoptError
 from bayesopt_cli.core.trial import FAILURES, Status
+from bayesopt_cli.execute import kept
 from bayesopt_cli.execute.control import Control
 from bayesopt_cli.execute.folder import TrialFolder
 from bayesopt_cli.execute.job import CANNOT_RUN, Job, OnOutput, Outcome, without_metrics
 from bayesopt_cli.execute.measurement import Measurement, average, metric_files
-from bayesopt_cli.execute.step import Step, run_step
+from bayesopt_cli.execute.step import OutputLost, Step, run_step
 from bayesopt_cli.placeholders.fill import Filling, fill_text
 from bayesopt_cli.readings.metric_files import NewPart
 
@@ -23,8 +27,10 @@ def run_trial(job: Job, control: Control, on_output: OnOutput | None = None) -> 
         with TrialFolder(job.config.trial_dir(job.trial.id)) as folder:
             if not folder.acquire(give_up=control.interrupted):
                 return INTERRUPTED
-            outcome = _Runner(job, folder, control, on_output).run()
-            return _on_full_disk(job, folder, outcome) if folder.is_on_full_disk() else outcome
+            return _Runner(job, folder, control, on_output).run()
+    except OutputLost as error:
+        cause = f"The output of trial {job.trial.id} could not all be written to {job.config.dir}: {error}."
+        return INTERRUPTED._replace(error=f"{cause} Free some space and run again: the trial is rerun.")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         return INTERRUPTED._replace(error=f"Trial {job.trial.id} cannot run: {place}{error.strerror or error}.")
@@ -41,41 +47,66 @@ class _Runner:
         self._on_output = on_output
         self._templates: dict[str, str] = {}  # as last written
         self._warning = ""
+        self._secrets = Secrets(job.config)
 
     def run(self) -> Outcome:
         if (slot := self._folder.owed_teardown()) is not None:
             self._tear_down(slot)
-        outcome = INTERRUPTED
-        for attempt in range(0 if self._job.only_clean_up else 1 + self._config.retries):
-            outcome = INTERRUPTED if self._control.interrupted.is_set() else self._attempt()
+        if self._job.only_clean_up:
+            return (kept.recover(self._job) or INTERRUPTED)._replace(warning=self._warning)
+        kept.forget(self._job)
+        for attempt in range(1 + self._config.retries):
+            outcome = INTERRUPTED if self._control.interrupted.is_set() else self._attempt(attempt)
             self._control.interrupted.wait(max(0.0, outcome.doubt_until - time.monotonic()))
-            result = outcome.result
-            if result.status not in FAILURES or result.exit_code in CANNOT_RUN:
+            if outcome.result.status not in FAILURES or outcome.result.exit_code in CANNOT_RUN:
                 break
-            if attempt:
-                outcome = outcome._replace(result=result._replace(note=f"{result.note} ({attempt + 1} attempts)"))
         return outcome._replace(warning=self._warning)
 
-    def _attempt(self) -> Outcome:
+    def _attempt(self, attempt: int) -> Outcome:
+        with ExitStack() as until_teardown:
+            outcome = self._without_secrets(self._measure(until_teardown))
+            result = outcome.result
+            if result.status in FAILURES and self._folder.is_on_full_disk():  # which is not the setting's fault
+                raise OutputLost(os.strerror(errno.ENOSPC))
+            if result.status in FAILURES and attempt:
+                outcome = outcome._replace(result=result._replace(note=f"{result.note} ({attempt + 1} attempts)"))
+            is_last_failure = result.status in FAILURES and attempt == self._config.retries
+            if result.status in (Status.OK, Status.STOPPED) or (is_last_failure and 0 <= (result.exit_code or 0) < 126):
+                kept.keep(self._job, outcome)  # higher codes tell of a signal, which may be the one that kills us
+        return outcome
+
+    def _measure(self, until_teardown: ExitStack) -> Outcome:
         first = self._job.filling
         fillings = [first._replace(seed=seed) for seed in _seeds(first.seed, self._config.repeats)]
         self._templates = {}
         self._write_templates(first)
         before = metric_files(self._config, first) if self._config.setup else {}
-        with self._set_up() as setup:
-            if setup and setup.result.status != Status.OK:
-                note = setup.result.note and f"setup: {setup.result.note}"
-                return setup._replace(result=setup.result._replace(seconds=None, note=note))
-            from_setup = {name: list(files.written()) for name, files in before.items()}
-            runs: list[Outcome] = []
-            seconds_left = self._config.trial_timeout
-            for filling in fillings:
-                run = self._run_once(filling, seconds_left, from_setup)
-                if run.result.status != Status.OK:
-                    return run
-                runs.append(run)
-                seconds_left = seconds_left and seconds_left - (run.result.seconds or 0.0)
+        setup = until_teardown.enter_context(self._set_up())
+        if setup and setup.result.status != Status.OK:
+            note = setup.result.note and f"setup: {setup.result.note}"
+            return setup._replace(result=setup.result._replace(seconds=None, note=note))
+        from_setup = {name: list(files.written()) for name, files in before.items()}
+        runs: list[Outcome] = []
+        seconds_left = self._config.trial_timeout
+        for filling in fillings:
+            run = self._run_once(filling, seconds_left, from_setup)
+            if run.result.status != Status.OK:
+                return run
+            runs.append(run)
+            seconds_left = seconds_left and seconds_left - (run.result.seconds or 0.0)
         return runs[-1]._replace(result=average([run.result for run in runs], self._config), command=runs[0].command)
+
+    def _without_secrets(self, outcome: Outcome) -> Outcome:
+        hide = self._secrets.hide
+        return outcome._replace(
+            result=outcome.result._replace(note=hide(outcome.result.note)),
+            output=hide(outcome.output),
+            lines={name: hide(line) for name, line in outcome.lines.items()},
+            offers={
+                name: [offer for offer in offers if hide(seen := f"{offer.where}={offer.value}") == seen]
+                for name, offers in outcome.offers.items()
+            },
+        )
 
     @contextmanager
     def _set_up(self) -> Iterator[Outcome | None]:
@@ -120,8 +151,9 @@ class _Runner:
 
     def _step(self, step: Step) -> AbstractContextManager[Outcome]:
         if on_output := self._on_output:
-            step = step._replace(observer=lambda output: on_output(self._job.trial.id, output.decode(errors="replace")))
-        return run_step(step, self._job, self._folder, self._control)
+            trial_id, hide = self._job.trial.id, self._secrets.hide
+            step = step._replace(observer=lambda output: on_output(trial_id, hide(output.decode(errors="replace"))))
+        return run_step(step, self._job, self._folder, self._control, self._secrets)
 
     def _write_templates(self, filling: Filling) -> None:
         for name, template in self._config.templates.items():
@@ -134,15 +166,3 @@ class _Runner:
 
 def _seeds(first: int, count: int) -> list[int]:
     return [first, *random.Random(first).sample(range(1_000_000_000, 2_000_000_000), count - 1)]
-
-
-def _on_full_disk(job: Job, folder: TrialFolder, outcome: Outcome) -> Outcome:
-    """A failure is then not the trial's fault, and a file that was cut short can still hold a number: the wrong one."""
-    reads_files = any(rule.file for rule in job.config.rules.values())
-    if outcome.result.status == Status.OK and not reads_files and not folder.logs_may_be_cut():
-        return outcome
-    read = ", ".join(f"{name}={value}" for name, value in outcome.result.metrics.items())
-    error = (
-        f"The disk that holds {job.config.dir} is full. Free some space and run again: trial {job.trial.id} is rerun."
-    )
-    return INTERRUPTED._replace(error=error + (read and f" Its output, which may be cut short, gave {read}."))

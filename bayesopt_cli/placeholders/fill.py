@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.space import Choice, Parameter, Point, Space
+from bayesopt_cli.placeholders.hydra import hydra_value
 from bayesopt_cli.placeholders.parse import Placeholder, known_names, parse
 from bayesopt_cli.placeholders.quoting import quote, write
 from bayesopt_cli.placeholders.shell import Site, parse_script
 
 Command = str | tuple[str, ...]  # text runs in a shell; a tuple runs directly
+
+_FORM_OF = {"trial.args": "flag", "trial.pairs": "pair", "trial.hydra": "hydra"}
 
 
 class Filling(NamedTuple):
@@ -32,10 +35,7 @@ def fill_text(template: str, filling: Filling, extra: Mapping[str, str] = {}) ->
     )
 
 
-def fill_command(command: Command, filling: Filling) -> list[str]:
-    """The arguments to start it with."""
-    if isinstance(command, str):
-        return ["sh", "-c", command_line(command, filling)]
+def fill_arguments(command: tuple[str, ...], filling: Filling) -> list[str]:
     names = known_names(filling.space.parameters)
     arguments = []
     for template in command:
@@ -50,7 +50,7 @@ def fill_command(command: Command, filling: Filling) -> list[str]:
 def command_line(command: Command, filling: Filling) -> str:
     """The command as someone would type it."""
     if not isinstance(command, str):
-        return " ".join(map(quote, fill_command(command, filling)))
+        return " ".join(map(quote, fill_arguments(command, filling)))
     try:
         parts = parse_script(command, known_names(filling.space.parameters))
         line = "".join(part if isinstance(part, str) else fill_site(part, filling) for part in parts)
@@ -67,7 +67,7 @@ def fill_site(site: Site, filling: Filling) -> str:
 def _text(placeholder: Placeholder, filling: Filling) -> str:
     """As one piece of text. A list of words is quoted for whatever splits it again: xargs, eval, ssh."""
     words = _words(placeholder, filling)
-    is_list = placeholder.form == "split" or placeholder.name in ("trial.args", "trial.pairs")
+    is_list = placeholder.form == "split" or placeholder.name in _FORM_OF
     return " ".join(map(quote, words) if is_list else words)
 
 
@@ -75,15 +75,12 @@ def _words(placeholder: Placeholder, filling: Filling) -> list[str]:
     parameters, point = filling.space.parameters, filling.point
     if placeholder.name in parameters:
         return _parameter_words(parameters[placeholder.name], placeholder.form, point.get(placeholder.name))
-    match placeholder.name.removeprefix("trial."):
-        case "args" | "pairs" as which:
-            form = "flag" if which == "args" else "pair"
-            return [word for name, p in parameters.items() for word in _parameter_words(p, form, point.get(name))]
-        case "json":
-            data = {name: p.data(point[name]) for name, p in parameters.items() if name in point}
-            return [json.dumps(data, ensure_ascii=False)]
-        case field:
-            return [str(getattr(filling, field))]
+    if form := _FORM_OF.get(placeholder.name):
+        return [word for name, p in parameters.items() for word in _parameter_words(p, form, point.get(name))]
+    if placeholder.name == "trial.json":
+        data = {name: p.data(point[name]) for name, p in parameters.items() if name in point}
+        return [json.dumps(data, ensure_ascii=False)]
+    return [str(getattr(filling, placeholder.name.removeprefix("trial.")))]
 
 
 def _parameter_words(parameter: Parameter, form: str, value: str | None) -> list[str]:
@@ -91,8 +88,8 @@ def _parameter_words(parameter: Parameter, form: str, value: str | None) -> list
         return [(parameter.default or "") if value is None else value]
     if value is None:
         return []
-    if form == "pair":
-        return [f"{parameter.name}={value}"]
+    if form in ("pair", "hydra"):
+        return [f"{parameter.name}={hydra_value(value) if form == 'hydra' else value}"]
     data = parameter.data(value)
     if data is None:
         return []

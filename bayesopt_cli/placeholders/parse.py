@@ -8,8 +8,8 @@ from typing import NamedTuple
 from bayesopt_cli.core.errors import did_you_mean
 from bayesopt_cli.placeholders.typos import is_typo
 
-FORMS = ("flag", "pair", "split")
-WHOLE_POINT = ("trial.args", "trial.pairs", "trial.json")
+FORMS = ("flag", "pair", "split", "hydra")
+WHOLE_POINT = ("trial.args", "trial.pairs", "trial.hydra", "trial.json")
 TRIAL_IDENTITY = ("trial.id", "trial.dir", "trial.seed", "trial.slot")
 
 _BRACES = re.compile(r"\$\{+|\{\{(?P<doubled>[^{}\n]+)\}\}|\{(?P<single>[^{}\n]+)\}")

@@ -1,4 +1,4 @@
-"""Write values so that `sh` reads back exactly their text."""
+"""Write values so that the shell reads back exactly their text."""
 
 import re
 
@@ -34,7 +34,9 @@ def write(site: Site, words: list[str], text: str) -> str:
             return re.sub(r'[\\"$`]', r"\\\g<0>", text).replace("!", "\"'!'\"")
         case Context.ARITHMETIC:
             if not re.fullmatch(NUMBER, text):
-                raise ValueError(f"{site.placeholder} stands in $((...)), but its value {text!r} is not a number.")
+                raise ValueError(
+                    f"{site.placeholder} stands in {site.context.value}, but its value {text!r} is not a number."
+                )
             return text
     for word in words:
         if not _PLAIN.fullmatch(word) or word in site.delimiter:
@@ -43,6 +45,13 @@ def write(site: Site, words: list[str], text: str) -> str:
                 f'Put it in a variable first (VALUE="{site.placeholder}", or under env) and write $VALUE there.'
             )
     return " ".join(words)
+
+
+def variable_at(context: Context, name: str) -> str:
+    """What reads a variable in place of a value."""
+    if context in (Context.SINGLE, Context.DOLLAR_QUOTES):
+        return f"'\"${name}\"{'$' * (context is Context.DOLLAR_QUOTES)}'"
+    return f'"${name}"' if context in (Context.BARE, Context.TOUCHING) else f"${{{name}}}"
 
 
 def _never_an_assignment(word: str) -> str:

@@ -10,7 +10,9 @@ from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError, InputError
 from bayesopt_cli.core.trial import FAILURES, SECONDS_METRIC, Origin, Result, Status, Trial
 from bayesopt_cli.core.units import mismatch
+from bayesopt_cli.execute import kept
 from bayesopt_cli.execute.curves import Steps, read_bar
+from bayesopt_cli.execute.folder import begun_ids, folder_ids, set_folders_aside
 from bayesopt_cli.execute.job import CANNOT_RUN, LOST, Job, Outcome, without_metrics
 from bayesopt_cli.run.listener import Listener
 from bayesopt_cli.run.remembered_units import refuse_remembered_mismatch, remember_units
@@ -42,6 +44,7 @@ def run_search(config: Config, listener: Listener, *, retry_failed: bool = False
     with Workers(config, listener.message, listener.output if verbose else None) as workers, study.hold():
         if retry_failed:
             study.requeue(t.id for t in study.trials() if t.status in FAILURES and t.origin != Origin.ADDED)
+        set_folders_aside(config, folder_ids(config) - begun_ids(study.trials()), listener.message)
         return _Search(config, study, workers, listener).run()
 
 
@@ -80,7 +83,7 @@ class _Search:
         return Ending(reason, self._study.trials(), self._workers.signal)
 
     def _clean_up(self) -> None:
-        """What a killed run has left may hold a GPU or a port that any of our trials needs."""
+        """What a killed run has left may hold a GPU or a port that any of our trials needs, or a result."""
         left = [trial for trial in self._study.trials() if trial.status == Status.INTERRUPTED]
         while (left and self._may_start()) or self._workers.running:
             while left and self._may_start() and self._workers.free():
@@ -175,8 +178,9 @@ class _Search:
             self._workers.interrupt()
         if outcome.error:
             self._error = self._error or BayesoptError(outcome.error)
-        if not job.only_clean_up:
+        if not job.only_clean_up or outcome.result.status != Status.INTERRUPTED:
             self._tell(job, outcome)
+            kept.forget(job)
         if outcome.warning:
             self._listener.message(outcome.warning)
         if outcome.steps is not None:

@@ -13,6 +13,7 @@ from typing import Self
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.execute.job import Job, OnOutput, Outcome
+from bayesopt_cli.execute.kept import note_shutdown
 from bayesopt_cli.execute.pool import LocalPool, Pool
 
 TICK_SECONDS = 0.5
@@ -73,6 +74,7 @@ class Workers:
                 event = self._events.get(wait, TICK_SECONDS)
                 wait = False
                 if event is None:
+                    self._note_shutdown()
                     self.interrupt()
                     continue
                 job, outcome = event
@@ -80,6 +82,11 @@ class Workers:
                 if isinstance(outcome, Exception):
                     raise outcome
                 yield job, outcome.after_shutdown(self._shutdown_at)
+
+    def _note_shutdown(self) -> None:
+        for job in self.running.values():
+            if self._shutdown_at is not None and not (job.only_clean_up or job.config.scheduler):
+                note_shutdown(job, self._shutdown_at)
 
     def _report(self, job: Job, outcome: Outcome | Exception) -> None:
         self._events.put((job, outcome))

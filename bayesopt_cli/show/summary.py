@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bayesopt_cli.config.config import Config
+from bayesopt_cli.config.secrets import Secrets
 from bayesopt_cli.core.figures import figure, reading
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import Status, Trial
-from bayesopt_cli.placeholders.fill import command_line, fill_text
 from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.formats import filling_of
 from bayesopt_cli.show.table import pairs
@@ -68,11 +68,8 @@ def command_lines(config: Config, trial: Trial) -> list[str]:
     """The same, in the config's folder."""
     if config.command is None:
         return []
-    filling = filling_of(config, trial)
-    return [
-        *(f"export {name}={quote(fill_text(value, filling))}" for name, value in config.env.items()),
-        *(command_line(step, filling) for step in (config.setup, config.command, config.teardown) if step),
-    ]
+    commands = filter(None, (config.setup, config.command, config.teardown))
+    return Secrets(config).lines_to_paste(commands, filling_of(config, trial))
 
 
 def _card(config: Config, trial: Trial, defaults: Trial | None) -> list[str]:

@@ -2,6 +2,7 @@ import json
 import math
 import re
 
+import numpy as np
 import pytest
 
 from bayesopt_cli.config.load import load_config
@@ -107,6 +108,8 @@ def test_a_log_normal_becomes_a_prior_in_decades(convert):
         (["${env}", "python3", "${program}", "${args_no_boolean_flags}"], "python3 t.py {trial.args}"),
         (["run", "a b", "${args_no_hyphens}"], "run 'a b' {trial.pairs}"),
         (["run", "-d=${envvar:DATA}", "${args_no_equals}"], 'run -d="${DATA}" --x {x} --on {on}'),
+        (["run", "${args_append_hydra}"], "run +{x:hydra} +{on:hydra}"),
+        (["run", "${args_override_hydra}"], "run ++{x:hydra} ++{on:hydra}"),
         (["run", "${args_json}"], "run {trial.json}"),
         (["run", "${args_json_file}"], "run {trial.dir}/args.json"),
         (["run"], "run --x={x} --on={on}"),
@@ -142,3 +145,34 @@ def test_a_grid_is_run_whole(convert):
 def test_a_sweep_whose_result_would_not_load_is_refused(convert):
     with pytest.raises(InputError, match=r"cannot be converted: .*share a ledger column"):
         convert(metric={"name": "x"})
+
+
+@pytest.mark.parametrize(("low", "high", "q"), [(1, 11, 4), (0, 8, 4), (0.1, 0.4, 0.1), (0, 1, 0.25), (-3, 2, 2)])
+def test_a_grid_over_q_uniform_is_numpys_arange(convert, low, high, q):
+    config, _ = convert(method="grid", parameters={"x": {"distribution": "q_uniform", "min": low, "max": high, "q": q}})
+    x = config.space.parameters["x"]
+    assert [float(x.level(index)) for index in range(x.size)] == pytest.approx(np.arange(low, high, q).tolist())
+
+
+def test_a_sweep_is_yaml_1_1(project):
+    sweep = """
+        program: t.py
+        run_cap: 1_0
+        parameters:
+          a: {values: [yes, no, 'on', y]}
+          b: {values: [1_000_000, 010, 0x10, 1:30, 0.10, 1e-3, [Off]]}
+          c: {min: 1_000, max: 1_000_000}
+    """
+    text, _ = convert_sweep(project.write("sweep.yaml", sweep), project.folder / "search.yaml")
+    config = load_config(project.config(text))
+    a, b, c = config.space.parameters.values()
+    assert a.values == ("True", "False", "on", "y")
+    assert b.values == ("1000000", "8", "16", "90", "0.1", "1e-3", "[false]")
+    assert (c.low, c.high, c.integer, config.trials) == (1000, 1_000_000, True, 10)
+
+
+def test_several_objectives(convert):
+    metrics = [{"name": "a", "goal": "maximize"}, {"name": "b"}]
+    config, notes = convert(metric=None, metrics=metrics, method="custom")
+    assert {goal.name: goal.cost(1) for goal in config.goals} == {"a": -1, "b": 1}
+    assert "custom" in notes

@@ -7,11 +7,12 @@ import subprocess
 import sys
 
 import pytest
+from distributed import LocalCluster, Status
 from execute.processes import column, configure, finish, lines, living, statuses, wait_for, wait_for_lines
 
-# Hangs until a file named after the trial, or `go`, exists. Its parent is the worker.
+# Hangs until a file named after the trial, or `go`, exists. Its keeper's parent is the worker.
 WAITING = """
-echo {trial.id} $$ $PPID >> started
+echo {trial.id} $$ $(ps -o ppid= -p $PPID) >> started
 until test -e go -o -e go{trial.id}; do sleep 0.05; done
 echo {trial.id} >> done; echo loss: {x}
 """
@@ -73,7 +74,7 @@ def test_a_killed_workers_trial_is_rerun_once_and_fails_at_a_second_loss(project
     newcomer = cluster.add_worker()
     assert started(project, 5)[4][0] == unlucky
     newcomer.terminate()
-    wait_for(lambda: "failed" in statuses(project))
+    wait_for(lambda: "failed" in statuses(project) and not living([started(project, 5)[4][1]]))
     project.write("go", "")
     cluster.add_worker()
     finish(run, 0)
@@ -120,6 +121,24 @@ def test_an_unfit_worker_is_an_error_and_fails_no_trial(project, cluster, before
     configure(project, "echo loss: 1", scheduler=cluster.address)
     assert message in project.call("run", code=1).stderr
     assert project.json("trials") == []
+
+
+def test_a_paused_worker_gets_no_trial_and_an_adaptive_cluster_grows_from_nothing(project):
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "memory_limit": None}
+    with LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **options) as cluster:
+        adaptive = cluster.adapt(minimum=0, maximum=1, interval="50ms", wait_count=1000)
+        configure(project, WAITING, trials=3, scheduler=cluster.scheduler_address)
+        run = project.start("run")
+        started(project, 1)
+        adaptive.stop()
+        [worker] = cluster.workers.values()
+        worker.loop.add_callback(setattr, worker, "status", Status.paused)  # as its memory monitor does
+        project.write("go", "")
+        wait_for(lambda: "ok" in statuses(project))
+        cluster.scale(2)
+        finish(run, 0)
+        assert worker.state.executed_count == 1
+    assert (statuses(project), lines(project, "done")) == (["ok"] * 3, ["1", "2", "3"])
 
 
 def test_an_unreachable_scheduler(project):

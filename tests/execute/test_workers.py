@@ -28,6 +28,33 @@ def test_no_two_trials_share_a_gpu(project, visible, gpus, expected):
     assert sorted(set(lines(project, "used"))) == expected.split()
 
 
+@pytest.mark.parametrize(
+    ("given", "gpus", "expected"),  # CUDA, HIP and ROCR_VISIBLE_DEVICES
+    [
+        ({"HIP": "2,3"}, [0, 1], ["2 2 -", "3 3 -"]),
+        ({"HIP": "2,3", "CUDA": "0"}, [3], ["3 3 -"]),
+        ({"HIP": "", "CUDA": "5"}, [0], ["5 5 -"]),
+        ({"ROCR": "4,6"}, [4, 6], ["0 - 4,6", "1 - 4,6"]),
+        ({"ROCR": "4,6,7", "HIP": "2,1"}, [0], ["2 2 4,6,7"]),
+        ({"CUDA": "0,2,-1,1"}, [1], ["2 - -"]),
+        ({"CUDA": "0,2,-1,1"}, [0, 1, 2], None),
+        ({"CUDA": "-1,0"}, [0], None),
+        ({"ROCR": "4"}, [0, 1], None),
+        ({"ROCR": "4", "HIP": "0,1"}, [0, 1], None),
+    ],
+)
+def test_gpus_count_as_the_vendors_runtimes_do(project, given, gpus, expected):
+    command = """
+        echo ${CUDA_VISIBLE_DEVICES--} ${HIP_VISIBLE_DEVICES--} ${ROCR_VISIBLE_DEVICES--} >> used
+        until test $(wc -l < used) = $COUNT; do sleep 0.02; done; echo loss: {x}
+    """
+    configure(project, command, trials=len(gpus), gpus=gpus, env={"COUNT": len(gpus)})
+    project.env = {name: value for name, value in project.env.items() if "VISIBLE_DEVICES" not in name}
+    env = {f"{name}_VISIBLE_DEVICES": value for name, value in given.items()}
+    project.call("run", env=env, code=0 if expected else 2)
+    assert sorted(lines(project, "used")) == (expected or [])
+
+
 def test_a_gpu_that_is_not_visible_is_refused(project):
     configure(project, "echo loss: 1", gpus=[0, 1])
     assert "CUDA_VISIBLE_DEVICES" in project.call("run", code=2, env={"CUDA_VISIBLE_DEVICES": "3"}).stderr

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from bayesopt_cli.core.space import Choice, Range, Space
-from bayesopt_cli.placeholders.fill import Filling, command_line, fill_command, fill_text
+from bayesopt_cli.placeholders.fill import Filling, command_line, fill_arguments, fill_text
 from bayesopt_cli.placeholders.parse import check_names, known_names
 
 PARAMETERS = [
@@ -46,7 +46,7 @@ NAMES = known_names(FILLING.space.parameters)
     ],
 )
 def test_forms(template, words):
-    assert fill_command((template,), FILLING) == words
+    assert fill_arguments((template,), FILLING) == words
 
 
 def test_json_holds_typed_values_of_active_parameters():

@@ -9,7 +9,7 @@ import pytest
 
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.space import Choice, Space
-from bayesopt_cli.placeholders.fill import Filling, command_line, fill_command
+from bayesopt_cli.placeholders.fill import Filling, command_line, fill_arguments
 
 PIECES = [
     *" \t\n\r'\"`$\\!#&|;<>(){}[]*?~=,%-.:/01aZé語😀\x1b\x7f",
@@ -36,7 +36,7 @@ QUOTABLE = {
     'x={v}; show "$x"': ["V"],
     "show {v}>&1": ["V"],
     "show {v}#{v} a#{v}": ["V#V", "a#V"],
-    "show {a:{v}}": ["{a:V}"],
+    "show {a:{v}} {a.b:{v}} x[{v}]": ["{a:V}", "{a.b:V}", "x[V]"],
     "# it's {v}\nshow {v} # \"{v}\nshow {v}": ["V", "V"],
     "show a \\\n{v}": ["a", "V"],
     'show $((1 << 2)) {v} "$(( (1 + 2) * 2 )) {v}"': ["4", "V", "6 V"],
@@ -78,7 +78,7 @@ def check(shell, folder, cases):
     assert list(folder.iterdir()) == []
 
 
-@pytest.fixture(params=[["sh"], ["dash"], ["bash", "--posix"]], ids=lambda words: words[0])
+@pytest.fixture(params=[["sh"], ["dash"], ["bash"]], ids=lambda words: words[0])
 def shell(request, program):
     return [program(request.param[0]), *request.param[1:]]
 
@@ -108,10 +108,21 @@ def test_arithmetic_takes_only_numbers(shell, tmp_path):
             command_line("echo $(({v} + 1))", filling(value))
 
 
+@pytest.mark.parametrize(
+    "script",
+    ["(( {v} ))", "echo $[{v}]", "[[ 1 -eq '{v}' ]]", '[[ "{v}" -lt 1 ]]', "x[{v}]=1", "x=([{v}]=1)", "let x={v}",
+     "declare -i x={v}", "for ((i = {v}; i < 0; i++)); do :; done", "echo >&{v}"],
+)  # fmt: skip
+def test_where_bash_would_evaluate_a_quoted_value_it_is_refused(script):
+    assert "1" in command_line(script, filling("1"))
+    with pytest.raises(InputError, match=r"not a number|cannot be quoted"):
+        command_line(script, filling("a[$(touch ran)]"))
+
+
 def test_a_list_runs_directly_and_its_line_can_be_pasted():
     for value in random_values(2, 20):
         command = ("printf", "%s\\0", "{v}", "-x={v}", "{trial.json}")
-        direct = subprocess.check_output(fill_command(command, filling(value)))
+        direct = subprocess.check_output(fill_arguments(command, filling(value)))
         assert direct == subprocess.check_output(["sh", "-c", command_line(command, filling(value))])
         alone, joined, data, _ = direct.decode().split("\0")
         assert (alone, joined, json.loads(data)) == (value, f"-x={value}", {"v": value})

@@ -28,6 +28,8 @@ def convert_command(words: list[str], root: Node, names: list[str], has_switch: 
         "${args_no_boolean_flags}": "{trial.args}",
         "${args_no_equals}": " ".join(f"--{name} {{{name}}}" for name in names),
         "${args_no_hyphens}": "{trial.pairs}",
+        "${args_append_hydra}": " ".join(f"+{{{name}:hydra}}" for name in names),
+        "${args_override_hydra}": " ".join(f"++{{{name}:hydra}}" for name in names),
         "${args_json}": "{trial.json}",
         "${args_json_file}": JSON_FILE,
     }

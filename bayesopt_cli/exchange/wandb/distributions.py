@@ -15,7 +15,7 @@ _DISTRIBUTION = one_of(
 )
 
 
-def convert_range(name: str, node: Node, takes_prior: bool, notes: list[str]) -> dict[str, str]:
+def convert_range(name: str, node: Node, method: str, notes: list[str]) -> dict[str, str]:
     """The parameter's keys, with their values as YAML."""
     if "distribution" in node:
         distribution = _DISTRIBUTION.read(node["distribution"], f"the distribution of {name}")
@@ -29,11 +29,13 @@ def convert_range(name: str, node: Node, takes_prior: bool, notes: list[str]) ->
     fields = {"type": "int" if shape == "int_uniform" else "float", "min": f"{low:.15g}", "max": f"{high:.15g}"}
     if log:
         fields["log"] = "true"
-    if shape != distribution:
+    if distribution == "q_uniform" and method == "grid":
+        fields |= _grid_steps(name, node, low, high)
+    elif shape != distribution:
         fields |= _steps(name, node, fields, notes)
     if Decimal(fields["min"]) == Decimal(fields["max"]):
         return {"value": fields["min"]}
-    if shape.endswith("normal") and takes_prior:
+    if shape.endswith("normal") and method == "bayes":
         mu, sigma = _number(name, node, "mu", 0), _number(name, node, "sigma", 1)
         mean, sd = (_exp(mu, node), sigma / math.log(10)) if log else (mu, sigma)
         mean = min(max(mean, float(fields["min"])), float(fields["max"]))
@@ -62,17 +64,31 @@ def _bounds(name: str, node: Node, shape: str, notes: list[str]) -> tuple[float,
     return low, high
 
 
+def _grid_steps(name: str, node: Node, low: float, high: float) -> dict[str, str]:
+    """A sweep's grid is numpy.arange(min, max, q): it starts at min, and leaves out max unless rounding lets it in."""
+    q = _q(name, node)
+    if low >= high:
+        raise node.error(f"a grid over {name} has no values: max must be above min.")
+    first = Decimal(f"{low:.15g}")
+    last = first + (math.ceil((high - low) / float(q)) - 1) * q
+    is_whole = all(isinstance(node[key].data, int) for key in ("min", "max", "q") if key in node)
+    return {"type": "int" if is_whole else "float", "min": f"{first:f}", "max": f"{last:f}", "step": f"{q:f}"}
+
+
+def _q(name: str, node: Node) -> Decimal:
+    return Decimal(f"{number(above=0).read(node['q'], f'q of {name}') if 'q' in node else 1:.15g}")
+
+
 def _steps(name: str, node: Node, fields: dict[str, str], notes: list[str]) -> dict[str, str]:
     """A sweep draws round(X / q) * q, so its values are multiples of q, wherever the bounds lie."""
-    is_given = "q" in node
-    q = Decimal(f"{number(above=0).read(node['q'], f'q of {name}') if is_given else 1:.15g}")
+    q = _q(name, node)
     first, last = Decimal(fields["min"]) / q, Decimal(fields["max"]) / q
     first = first.to_integral_value(ROUND_HALF_UP if first > 0 else ROUND_HALF_DOWN)
     last = max(first, last.to_integral_value(ROUND_HALF_DOWN if last > 0 else ROUND_HALF_UP))
     if "log" in fields and first == 0:
         notes.append(f"{name}: the value 0 is left out, because the scale is logarithmic.")
         first, last = Decimal(1), max(last, Decimal(1))
-    kind = "int" if not is_given or isinstance(node["q"].data, int) else "float"
+    kind = "int" if "q" not in node or isinstance(node["q"].data, int) else "float"
     return {"type": kind, "min": f"{first * q + 0:f}", "max": f"{last * q + 0:f}", "step": f"{q:f}"}
 
 

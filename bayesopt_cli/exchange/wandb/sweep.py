@@ -14,8 +14,10 @@ from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.problem import DEFAULT_TRIALS
 from bayesopt_cli.exchange.wandb.command import JSON_FILE, command_words, convert_command
 from bayesopt_cli.exchange.wandb.distributions import convert_range
+from bayesopt_cli.exchange.wandb.spelling import respell
 
-_SWEEP_KEYS = ("program", "command", "method", "metric", "parameters", "run_cap", "early_terminate")
+_SWEEP_KEYS = ("program", "command", "method", "metric", "metrics", "parameters", "run_cap", "early_terminate")
+_METHOD = one_of("bayes", "random", "grid", "custom")
 _METRIC_KEYS = ("name", "goal", "target")
 _PARAMETER_KEYS = ("value", "values", "distribution", "min", "max", "q", "mu", "sigma", "a", "b")
 
@@ -25,19 +27,25 @@ def convert_sweep(sweep: Path, destination: Path) -> tuple[str, list[str]]:
     root = read_document(sweep)
     if "parameters" not in root or not root["parameters"].entries:
         raise root.error("this is not a Weights & Biases sweep: it has no parameters.")
+    for key in {"parameters", "command", "run_cap", "metric"} & set(root.entries or ()):
+        respell(root[key])
     notes = _dropped(root, _SWEEP_KEYS, "")
     words = command_words(root)
-    method = "bayes" if "method" not in root else one_of("bayes", "random", "grid").read(root["method"], "method")
+    method = "bayes" if "method" not in root else _METHOD.read(root["method"], "method")
+    if method == "custom":
+        notes.append("method: the custom scheduler is dropped, for bayesopt's own search.")
+        method = "bayes"
     as_json = any(word.startswith("${args_json") for word in words)
     nodes = dict(_flattened(root["parameters"], "", notes))
     parameters = {name: _parameter(name, node, method, as_json, notes) for name, node in nodes.items()}
     if method == "grid" and any(f.get("type") == "float" and "step" not in f for f in parameters.values()):
         notes.append("method: a grid needs a step for each continuous parameter, so this is a random search.")
         method = "random"
+        parameters = {name: _parameter(name, node, method, as_json, []) for name, node in nodes.items()}
 
     lines = _command(words, root, nodes, notes) + _objective(root, notes) + [f"method: {method}"]
     if "early_terminate" in root and root["early_terminate"].entries:
-        notes.append("early_terminate: Hyperband's schedule is dropped; early_stop ends trials that are behind most.")
+        notes.append("early_terminate: Hyperband's schedule is dropped; early_stop ends trials that are far behind.")
         lines.append("early_stop: true")
     lines += ["parameters:", *(f"  {yaml_text(name)}: {flow_mapping(fields)}" for name, fields in parameters.items())]
     try:
@@ -89,7 +97,7 @@ def _parameter(name: str, node: Node, method: str, as_json: bool, notes: list[st
     notes += _dropped(node, _PARAMETER_KEYS, f"{name}.")
     values = _values(node)
     if values is None:
-        return convert_range(name, node, method == "bayes", notes)
+        return convert_range(name, node, method, notes)
     if any(value.text is None for value in values):
         notes.append(f"{name}: lists and mappings among its values are passed as JSON text.")
     spellings = list(dict.fromkeys(_spelling(value, as_json) for value in values))
@@ -119,13 +127,30 @@ def _command(words: list[str], root: Node, parameters: dict[str, Node], notes: l
 
 
 def _objective(root: Node, notes: list[str]) -> list[str]:
+    if "metrics" in root and root["metrics"].items:
+        return _objectives(root["metrics"].items, notes)
     metric = root["metric"]
     if "metric" not in root or "name" not in metric:
         notes.append("metric: the sweep names none. Replace `minimize: loss` with your metric and its direction.")
         return ["minimize: loss"]
     notes += _dropped(metric, _METRIC_KEYS, "metric.")
-    goal = "minimize" if "goal" not in metric else one_of("minimize", "maximize").read(metric["goal"], "goal")
-    lines = [f"{goal}: {yaml_text(TEXT.read(metric['name'], 'name').text)}"]
+    lines = [f"{_goal(metric)}: {_name(metric)}"]
     if "target" in metric:
         lines.append(f"target: {number().read(metric['target'], 'target'):.15g}")
     return lines
+
+
+def _objectives(metrics: list[Node], notes: list[str]) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for metric in metrics:
+        notes += _dropped(metric, ("name", "goal"), "metrics.")
+        names.setdefault(_goal(metric), []).append(_name(metric))
+    return [f"{goal}: [{', '.join(each)}]" for goal, each in names.items()]
+
+
+def _goal(metric: Node) -> str:
+    return str(one_of("minimize", "maximize").read(metric["goal"], "goal")) if "goal" in metric else "minimize"
+
+
+def _name(metric: Node) -> str:
+    return yaml_text(TEXT.read(metric["name"], "name").text)

@@ -1,6 +1,5 @@
 """What goes on the page."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
@@ -15,7 +14,6 @@ from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import duration, reading
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.insight.findings import Description, Explanation, Landscape
-from bayesopt_cli.placeholders.parse import known_names, placeholders
 from bayesopt_cli.show.explanation_text import length_scale, model_facts, percent
 from bayesopt_cli.show.report import history_plots, model_plots
 from bayesopt_cli.show.report.parallel import MOST_AXES, parallel_coordinates
@@ -100,9 +98,6 @@ def _champions(config: Config, best: Sequence[Trial]) -> list[tuple[Trial, list[
 
 def _answer(config: Config, trial: Trial, defaults: Trial | None) -> Json:
     gains = {objective.name: gain(objective, trial, defaults) for objective in config.goals}
-    # The page gets mailed, and a variable that no parameter reaches may well be a token.
-    names = known_names(config.space.parameters)
-    tuned = dataclasses.replace(config, env={k: v for k, v in config.env.items() if placeholders(v, names)})
     return {
         "id": trial.id,
         "objectives": [
@@ -113,7 +108,7 @@ def _answer(config: Config, trial: Trial, defaults: Trial | None) -> Json:
             (name, text) for name in metric_names(config) if name not in gains and (text := reading(trial, name))
         ],
         "parameters": list(trial.point.items()),
-        "command": "\n".join(command_lines(tuned, trial)),
+        "command": "\n".join(command_lines(config, trial)),
     }
 
 
