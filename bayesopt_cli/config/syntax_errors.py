@@ -16,6 +16,8 @@ def explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
     is_unclosed = re.search("flow|quoted scalar|simple key", error.context or "")
     mark = error.context_mark if is_unclosed and error.context_mark else error.problem_mark
     index = min(mark.line, len(lines) - 1)
+    if index and re.match(r"\s*[\w./-]+:\xa0", lines[index - 1]):  # YAML notices it only on the next line
+        index -= 1
     line = lines[index][:LONGEST_LINE]
     if needy := re.fullmatch(r" *([\w./-]+: +)((?:\{[\w./:-]+\}|[^\s\[{'\"].*: ).*?)(?: +#[^'\"]*)?", line):
         advice = "Text that begins with a placeholder, or holds ': ', needs quotes. Write:"

@@ -11,6 +11,7 @@ from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.ranking import awaits_rerun
 from bayesopt_cli.core.space import Choice, Parameter, Point, Range
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
+from bayesopt_cli.core.units import are_same
 from bayesopt_cli.exchange import optuna_export
 from bayesopt_cli.exchange.words import why_outside
 from bayesopt_cli.ledger.cells import BadCell, Notation, Value
@@ -138,7 +139,7 @@ class _Source:
         for name in (name for name, value in trial.metrics.items() if value):
             unit = self._reader.unit(cells[name])
             first_unit, first = self._first_cells.setdefault(name, (unit, cells[name]))
-            if unit != first_unit:
+            if not are_same(unit, first_unit):
                 raise BadCell(name, cells[name], f"is not in the same kind of unit as {quoted(first)} above it")
 
     def _locate(self, mapped: dict[str, str], aliases: dict[str, list[str]]) -> dict[str, int]:

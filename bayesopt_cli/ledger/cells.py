@@ -11,6 +11,7 @@ from bayesopt_cli.ledger.csv_file import Table, quoted
 
 Value = TypeVar("Value")
 
+_PLAIN = re.compile(r"-?(?:0\.[0-9]++|[0-9]++(?:\.(?![0-9]{3}\Z)[0-9]++)?)")  # most cells; only for speed
 _NUMERAL = re.compile(r"(?<![\w.,\[(])(?:[0-9]++|(?=[.,]))(?:[.,' ][0-9]++)++(?:[eE][-+]?[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"(?:[0-9]*+|[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+),[0-9]++(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:(?:[,' ][0-9]{3})+(?:\.[0-9]+)?|(?:\.[0-9]{3}){2,})")
@@ -66,6 +67,8 @@ class Notation:
 
     def plain(self, cell: str, whole: bool = False) -> str:
         """With decimal points and no grouping. Raises ValueError, with the end of a sentence."""
+        if _PLAIN.fullmatch(cell):
+            return cell
         text = unescape(cell.strip()).translate(_TYPOGRAPHY)
         return _NUMERAL.sub(lambda numeral: self._plain(numeral[0], whole), text)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.problem import Problem
@@ -15,6 +15,8 @@ from bayesopt_cli.ledger.cells import BadCell, Notation, Value, one_of, unescape
 from bayesopt_cli.ledger.layout import NOTE, OPTIONAL, SEED, SEM, STARTED, STATUS, Cells
 
 ROUNDING_ERROR = 1e-12  # of a range: 3 * 0.1 is 0.30000000000000004
+
+_status = cache(one_of(list(Status)))
 
 
 class RowReader:
@@ -33,7 +35,7 @@ class RowReader:
 
     def status(self, cells: Cells) -> Status:
         """A result typed into a row that waits for one counts."""
-        status = read_cell(cells, STATUS, one_of(list(Status))) or Status.OK
+        status = read_cell(cells, STATUS, _status) or Status.OK
         is_answered = all(cells.get(name, "").strip() for name in self._problem.objectives)
         return Status.OK if is_answered and status in (Status.ASKED, Status.QUEUED) else status
 

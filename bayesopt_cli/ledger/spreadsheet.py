@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from bayesopt_cli.core.problem import Problem
@@ -22,12 +23,15 @@ class Resave:
     """A spreadsheet treats like cells alike, and a person changes one. So each cell is judged beside its like."""
 
     def __init__(self, problem: Problem, rows: Sequence[tuple[Cells, Sequence[Version]]], notation: Notation) -> None:
-        self._parameters, self._rows, self._semicolons = problem.space.parameters, rows, notation.semicolons
+        self._parameters, self._rows, self._notation = problem.space.parameters, rows, notation
 
     def explains(self, column: str, saved: str, original: str) -> bool:
         """Whether opening and saving the file turned `original` into `saved`. Raises BadCell if nobody can tell."""
         if is_resaved(saved, original):
             return True
+        with suppress(ValueError):  # with its digits grouped
+            if is_resaved(self._notation.plain(saved, whole=original.isdigit()), original):
+                return True
         choice = self._parameters.get(column)
         if isinstance(choice, Choice):
             is_legal = choice.contains(unescape(saved))
@@ -53,7 +57,7 @@ class Resave:
         is_spared = any(new == old for new, old in like)
         if is_spared or any(_is_rescaled(new, old) for new, old in changes):
             return False
-        return lost > retyped if retyped else (lost > 1 or self._semicolons or None)
+        return lost > retyped if retyped else (lost > 1 or self._notation.semicolons or None)
 
     @cached_property
     def _saves(self) -> dict[str, dict[str, Counter[str]]]:

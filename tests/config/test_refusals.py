@@ -176,6 +176,7 @@ def test_a_parse_error_shows_the_line_with_its_quotes(refusal, load, line, mende
         ("parameters:\n\tx: 1", ["line 2", "not tabs"]),
         ("parameters:\n  x:\n    min: 0.0\n      max: 1.0", ["line 4", "indentation"]),
         ("seed: 1\ntrials:\xa05", ["line 2", "no-break space", r"trials:\xa05"]),
+        ("trials:\xa05\nseed: 1", ["line 1", "no-break space"]),
         ("```yaml\nseed: 1\n```", ["line 1", "Markdown"]),
         ("seed: 1\ncommand: [run, --x={x}]", ["line 2", "single quotes"]),
         ('seed: 1\npattern: "is (\\d+)"', ["line 2", "single quotes"]),

@@ -189,7 +189,9 @@ def test_results_typed_into_a_plan_answer_the_asked_trials(project, lab):
     assert lab.column("trial.origin") == ["random"] * 3
 
 
-@pytest.mark.parametrize("cells", [("950 ms", "1.2"), ("1.2", "950ms"), ("71.5%", "0.72"), ("950 ms", "1.2 GB")])
+@pytest.mark.parametrize(
+    "cells", [("950 ms", "1.2"), ("1.2", "950ms"), ("71.5%", "0.72"), ("1 s", "1 GB"), ("9 mg", "1 g")]
+)
 def test_a_column_that_mixes_units_is_refused(lab, cells):
     with pytest.raises(InputError, match=rf"past.csv:3: loss is '{cells[1]}'.*'{cells[0]}'"):
         results(lab, CLEAN.replace("1234.5", cells[0]).replace("-0.25", cells[1]))

@@ -107,6 +107,17 @@ def test_a_lone_correction_stands(project, lab, typed, value, separator):
     assert [trial.metrics["loss"] for trial in lab.study().trials()] == [value, 0.398]
 
 
+@pytest.mark.parametrize(("separator", "marks"), [(",", ",."), (";", ".,"), (";", " ,")])
+def test_grouped_digits_change_nothing(project, lab, separator, marks):
+    trials = lab.fill(1234.5, 0.25, 1e6)
+    rows, swap = project.rows(), str.maketrans(",.", marks)
+    for row in rows:
+        row["loss"] = f"{float(row['loss']):,}".translate(swap)
+        row["trial.seed"] = f"{int(row['trial.seed']):,}".translate(swap)
+    lab.save(rows, delimiter=separator)
+    assert lab.study().trials() == trials
+
+
 def test_a_column_turned_into_milliseconds_stands(lab):
     lab.fill(0.412, 0.398, 0.5)
     for trial_id, loss in enumerate(["412", "398", "500"], 1):
