@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -30,13 +30,14 @@ _HARMLESS_BEFORE = re.compile(
 _HARMLESS_AFTER = re.compile(r"file|path|dir|name|env|len|length|size|count|limit|type|mode|method|sock|helper")
 _IS_BOOLEAN = r"(?i:true|false|yes|no|on|off|none|null)"
 
-_NAME = r"(?<![\w.-])(?<!expected )(?P<name>-{0,2}[A-Za-z_][\w.-]{0,80}+)"
-_VALUE = r"""(?:'(?P<single>[^'\n]*+)'|"(?P<double>(?:\\.|[^"\\\n])*+)"|(?P<bare>(?:\\.|[^\s'"\\;&|()<>])++))"""
-_NAMED = [
-    re.compile(rf"(?={_NAME}={_VALUE})"),
-    re.compile(rf"""(?=(?=-){_NAME}(?:(?:[ \t]|\\\n)++|['"]?, *+)(?!-){_VALUE})"""),  # or as items of a list
-    re.compile(rf"""(?={_NAME}\\?['"]?(?: *+: *+| ++= *+)\\?(?!(?i:bearer|basic|token) |{NUMBER}(?![\w-])){_VALUE})"""),
-]
+_NAME = re.compile(r"(?<![\w.-])(?<!expected )-{0,2}[A-Za-z_][\w.-]{0,80}+")
+_VALUE = (
+    r"""(?:'(?P<single>(?:[^'\n]|'\\'')*+)'|"(?P<double>(?:\\.|[^"\\\n])*+)"|"""
+    r"""(?P<bare>(?:\\.|[^\s'"\\;&|()<>])++))"""
+)
+_MEASURED = r"(?:[0-9]{1,3}|[0-9]+\.[0-9]+)(?![\w-])"  # as in `ms/token: 12.5`
+_AFTER_NAME = re.compile(rf"""(?:=|\\?['"]?(?: *+: *+| ++= *+)\\?(?!(?i:bearer|basic|token) |{_MEASURED})){_VALUE}""")
+_AFTER_FLAG = re.compile(rf"""(?:(?:[ \t]|\\\n)++|['"]?, *+)(?!-){_VALUE}""")  # or as items of a list
 _BY_PLACE = {
     "PASSWORD": [
         r"""://[^\s/:@'"]{0,200}+:(?P<bare>[^\s/'"]{1,500})@""",
@@ -111,16 +112,23 @@ class Secrets:
     def lines_to_paste(self, commands: Iterable[Command], filling: Filling, with_env: bool = True) -> list[str]:
         """Shell lines with a variable in place of each hidden value, after a comment that names those to set."""
         env = self._config.env if with_env else {}
-        needed = {name: value for name, value in env.items() if self._is_hidden(name, value)}
-        settings = {name: quote(fill_text(value, filling)) for name, value in env.items() if name not in needed}
-        lines = [f"export {name}={value}" for name, value in settings.items() if _is_identifier(name)]
-        odd = [f"{quote(name)}={value}" for name, value in settings.items() if not _is_identifier(name)]
+        hidden = [name for name, value in env.items() if self._is_hidden(name, value)]
+        needed = {name if _is_identifier(name) else _variable_name(name): env[name] for name in hidden}
+        lines, odd = [], []  # no shell can export a name such as model.lr
+        for name, value in env.items():
+            if name not in hidden:
+                setting = self._with_variables(f"{quote(name)}={quote(fill_text(value, filling))}", filling, needed)
+                if _is_identifier(name):
+                    lines.append(f"export {setting}")
+                else:
+                    odd.append(setting)
+            elif not _is_identifier(name):
+                odd.append(f'{quote(name)}="${_variable_name(name)}"')
         for command in commands:
-            line = command_line(command, filling)
-            if odd:  # no shell can export these
+            line = self._with_variables(command_line(command, filling), filling, needed)
+            if odd:
                 line = " ".join(["env", *odd, f"bash -c {quote(line)}" if isinstance(command, str) else line])
             lines.append(line)
-        lines = [self._with_variables(line, filling, needed) for line in lines]
         return [f"# First export {', '.join(needed)}, as in {self._config.name}."] * bool(needed) + lines
 
     def _is_hidden(self, name: str, value: str) -> bool:
@@ -192,8 +200,7 @@ class Secrets:
 
 
 def _find(text: str) -> list[_Found]:
-    matches = [(match, match["name"]) for pattern in _NAMED for match in pattern.finditer(text)]
-    matches = [(match, name) for match, name in matches if is_secret(name, match[_value_group(match)])]
+    matches = list(_named_values(text))
     matches += [
         (match, name) for name, places in _BY_PLACE.items() for place in places for match in re.finditer(place, text)
     ]
@@ -203,10 +210,26 @@ def _find(text: str) -> list[_Found]:
         is_reference = re.match(r"\$[{(]|\$\w+$|\$$|`|\*\*\*", match[group]) and group != "single"
         if match[group] and not is_reference:
             end = match.end(group)
-            if group == "bare" and re.search(r"[\[{,] *\S*\Z", text[max(match.start() - 40, 0) : match.start()]):
+            if group == "bare" and re.search(r"[\[{,] *\S*\Z", text[max(match.start() - 80, 0) : match.start()]):
                 end -= len(match[group]) - len(match[group].rstrip(",]" if "{" in match[group] else ",]}"))
             found.append(_Found(match.start(group), end, _variable_name(name)))
     return list(_apart(found))
+
+
+def _named_values(text: str) -> Iterator[tuple[re.Match[str], str]]:
+    position = 0
+    while name := _NAME.search(text, position):
+        position = name.end()
+        if _sounds_secret(name[0]):
+            value = _AFTER_NAME.match(text, position) or (name[0][0] == "-" and _AFTER_FLAG.match(text, position))
+            if value and is_secret(name[0], value[_value_group(value)]):
+                yield value, name[0]
+                position = value.end()
+
+
+@lru_cache(maxsize=4096)
+def _sounds_secret(name: str) -> bool:
+    return is_secret(name, "some text")
 
 
 def _value_group(match: re.Match[str]) -> str:

@@ -5,7 +5,7 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bayesopt_cli.placeholders.syntax import Pipeline, Role, Script, Stage, Statement, parse_commands
@@ -42,7 +42,11 @@ def with_checks(script: str, stops: bool) -> str:
         case [[Pipeline(stages=[Stage(inner=[]) as stage])]]:  # its exit code says it all
             writer.stage(stage, _Place(""))
         case _:
-            writer.script(statements, _Place(_STOP if stops else _GO_ON, gives_code=True))
+            place = _Place(_STOP if stops else _GO_ON, gives_code=True)
+            writer.script(statements, place)
+            if any(stage.defines for stage in _all_stages(statements)):  # only now is it known how they are called
+                writer = _Writer(script, statements, stops, writer.calls)
+                writer.script(statements, place)
     pieces, done = [], 0
     for position, text in sorted(writer.insertions, key=lambda insertion: insertion[0]):
         pieces += [script[done:position], text]
@@ -51,10 +55,11 @@ def with_checks(script: str, stops: bool) -> str:
 
 
 class _Writer:
-    def __init__(self, source: str, statements: Script, stops: bool) -> None:
+    def __init__(self, source: str, statements: Script, stops: bool, calls: Mapping[str, set[str]] = {}) -> None:
         self.source = source
         self.stops = stops
         self.insertions: list[tuple[int, str]] = []  # those at one position are in their order
+        self.calls = {name: set(ways) for name, ways in calls.items()}  # by program, what each call does on failure
         self.pipelines = 0
         self.is_lenient = False  # after `set +e`
         self.avoids_semicolons = False  # in a $(...) with a here-document, bash 5.2 loses one
@@ -69,26 +74,27 @@ class _Writer:
             is_handled = following and _LOOKS_AT_CODE.match(self.source, following[0].stages[0].start)
             here = place._replace(on_failure="") if is_handled or self.is_lenient else place
             if statement[-1].then != "&":
-                self._statement(statement, here, gives_code=place.gives_code and not following)
+                self._statement(statement, here._replace(gives_code=place.gives_code and not following))
             elif self.awaits_its_jobs:  # only then, for a check would change what $! names
-                self._statement(statement, here, gives_code=False)
+                self._statement(statement, here._replace(gives_code=False))
 
     def stage(self, stage: Stage, place: _Place) -> None:
         if stage.words[:1] == ["time"]:  # with options that only the program of that name has
             self.insertions.append((stage.start, "command "))
+        self.calls.setdefault(_command(stage).partition(" ")[0], set()).add(place.on_failure)
         for role, statements in stage.inner:
             outer = self.avoids_semicolons
             if role in ("substitution", "process") and _HERE_DOCUMENT.search(self.source, stage.start, stage.end):
                 self.avoids_semicolons = True
-            self.script(statements, self._inner_place(role, place))
+            self.script(statements, self._inner_place(role, stage, place))
             self.avoids_semicolons = outer
 
-    def _statement(self, statement: Statement, place: _Place, gives_code: bool) -> None:
+    def _statement(self, statement: Statement, place: _Place) -> None:
         last_rescue = max((index for index, pipeline in enumerate(statement) if pipeline.then == "||"), default=-1)
         for index, pipeline in enumerate(statement):
             is_handled = index <= last_rescue or (self.ends_its_jobs and pipeline.stages[0].words[:1] == ["wait"])
             self._pipeline(pipeline, place._replace(on_failure="") if is_handled else place)
-        if place.on_failure and not gives_code and len(statement) > 1:
+        if place.on_failure and not place.gives_code and len(statement) > 1:
             self.insertions.append((statement[-1].stages[-1].end, " || :"))  # or its "no" would fail the block
 
     def _pipeline(self, pipeline: Pipeline, place: _Place) -> None:
@@ -104,7 +110,7 @@ class _Writer:
         if first is last:
             self.stage(first, last_place)
         elif self.avoids_semicolons:
-            self.insertions += [(first.start, "( set -o pipefail && "), (last.end, " )")]
+            self.insertions += [(first.start, " ( set -o pipefail && "), (last.end, " )")]
         elif within.on_failure or not asks:
             self._stages(pipeline.stages, within, last_place, within.on_failure and on_failure)
         if is_checked:
@@ -134,12 +140,16 @@ class _Writer:
         check = f"_bayesopt_writers {number} {harmless} ${{PIPESTATUS[@]}} || {on_failure or ':'}"
         self.insertions.append((stages[-1].end, f"; {check}; _bayesopt_pipeline; }}"))
 
-    def _inner_place(self, role: Role, place: _Place) -> _Place:
+    def _inner_place(self, role: Role, stage: Stage, place: _Place) -> _Place:
         match role:
             case "block":
-                return place._replace(gives_code=False)
-            case "function":  # its caller may be a condition
-                return _Place("return" if self.stops else "", gives_code=True)
+                return place
+            case "function":
+                ways = self.calls.get(stage.defines, set())
+                if ways in ({_STOP}, {_GO_ON}):
+                    return _Place(min(ways), gives_code=True)
+                # A condition calls it, say. If only a trap does, it is cleaning up, and should do all of that.
+                return _Place("return" if ways and self.stops else "", gives_code=True)
             case "substitution" if place.on_failure:
                 on_failure = _STOP if place.on_failure == "exit" else place.on_failure
                 return _Place("exit" if on_failure == "return" else on_failure, in_substitution=True)

@@ -15,6 +15,7 @@ class Stage(NamedTuple):
     end: int
     words: list[str]  # as written, without redirections; a block has none
     inner: list[tuple[Role, "Script"]]
+    defines: str = ""  # a function's name
 
 
 class Pipeline(NamedTuple):
@@ -37,6 +38,8 @@ _DEEPEST = 40
 
 def parse_commands(script: str) -> Script:
     """Raises ValueError at syntax that is wrong, or not known here."""
+    if (len(script) - len(script.rstrip("\\"))) % 2:
+        raise ValueError("the last backslash would escape whatever is added")
     parser = _Parser(script)
     statements = parser.script()
     parser.expect(r"\Z")
@@ -54,9 +57,7 @@ class _Parser:
         self.in_backticks = False
 
     def script(self) -> Script:
-        self.depth += 1
-        if self.depth > _DEEPEST:
-            raise ValueError("nested too deeply")
+        self._descend()
         statements = []
         while not _CLOSER.match(self.text, self._skip(_LINES)) and not self._at_closing_backtick():
             statement = [self._pipeline()]
@@ -88,6 +89,8 @@ class _Parser:
         start = self._skip(_BLANKS)
         inner: list[tuple[Role, Script]] = []
         words: list[str] = []
+        if heading := self._take(r"function +[\w.:-]+(?: *\( *\))?|[\w.:-]+ *\( *\)"):
+            return self._function(start, re.findall(r"[\w.:-]+", heading)[-1])
         is_block = self._block(inner)
         if not is_block and self._take(rf"\[\[{_END}"):
             words.append("[[")
@@ -103,15 +106,22 @@ class _Parser:
             else:
                 raise ValueError("expected a command")
 
+    def _function(self, start: int, name: str) -> Stage:
+        self._skip(_LINES)
+        self._descend()
+        body = self._stage()
+        self.depth -= 1
+        inner: list[tuple[Role, Script]] = [
+            ("function" if role == "block" else "condition", statements) for role, statements in body.inner
+        ]
+        return Stage(start, body.end, [], inner, name)
+
+    def _descend(self) -> None:
+        self.depth += 1
+        if self.depth > _DEEPEST:
+            raise ValueError("nested too deeply")
+
     def _block(self, inner: list[tuple[Role, Script]]) -> bool:
-        if self._take(r"function +[\w.:-]+(?: *\( *\))?|[\w.:-]+ *\( *\)"):
-            self._skip(_LINES)
-            self.depth += 1
-            if self.depth > _DEEPEST:
-                raise ValueError("nested too deeply")
-            inner += [("function" if role == "block" else "condition", body) for role, body in self._stage().inner]
-            self.depth -= 1
-            return True
         match self._take(rf"\(|(?:\{{|if|while|until|for|select|case|coproc){_END}"):
             case "(":
                 self._part(inner, "block", r"\)")

@@ -40,6 +40,7 @@ SECRET = "s3cr3tvalue"
         "['train.py', '--token', 'S']",
         "Namespace(lr=0.1, token='S')",
         "password = S",
+        "train --password 'it'\\''s S'",
         "login hf_SS",
     ],
 )
@@ -60,6 +61,18 @@ def test_what_is_a_secret(text):
 )
 def test_what_is_none(text):
     assert masked(text) == text
+
+
+def test_a_number_can_be_a_secret():
+    assert masked("API_TOKEN: 123456 --password 4711") == "API_TOKEN: *** --password ***"
+
+
+def test_a_hidden_variable_that_no_shell_can_export(project):
+    configure(project, "printenv db.url; echo --token 't0 ken'", env={"db.url": "somewhere", "X": "{x}"})
+    [checked] = project.json("check")
+    assert not re.search("somewhere|t0|ken'", checked["command"].replace("--token", ""))
+    env = os.environ | {"DB_URL": "a b", "TOKEN": "c"}
+    assert subprocess.check_output(["bash", "-c", checked["command"]], env=env, text=True) == "a b\n--token c\n"
 
 
 def test_a_secret_is_not_offered_as_a_metric(project):

@@ -53,6 +53,8 @@ FAILING = [
     "for ((i = 0; i < 2; i++)); do bad; true; done",
     "case a in b | a) bad; true;; esac",
     "f() { bad; true; }; f",
+    "function f { echo $(bad); }; f",
+    "f() { bad; true; }; f | cat",
     "bad & true & wait",
     "bad; echo code $?",
     "time bad",
@@ -97,6 +99,9 @@ ORDINARY = [
     "bad; if [ $? = 3 ]; then echo yes; fi",
     "set +e; bad; echo yes",
     "bad & echo yes",
+    "clean() { bad; echo yes; }; (trap clean EXIT)",
+    "echo $( (cat <<EOF | cat\nyes\nEOF\n))",
+    "echo $(true &&(cat <<EOF | cat\nyes\nEOF\n) )",
     "sleep 600 & kill $!; wait $!; echo yes",
     "printf 'false\\necho yes\\n' > sourced; . ./sourced",
     "cat <<EOF | cat\nyes\nEOF",
@@ -139,6 +144,15 @@ def test_ordinary_lines_work(line, stops, tmp_path):
 def test_assertions_and_mistakes_fail(line, tmp_path):
     assert run(line, tmp_path).returncode in (1, 2)
     assert not (tmp_path / "reached").exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "code", "output"),
+    [("true; [ -e absent ] && true", 1, ""), ("true; ([ -e absent ] && true)", 1, ""), ("true; echo a\\", 0, "a\\\n")],
+)
+def test_the_last_line_means_what_it_does_to_the_shell(script, code, output, tmp_path):
+    done = subprocess.run(bash_arguments(script, tmp_path / ".checks", True), capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (code, output)
 
 
 def test_a_crash_behind_tee_does_not_win(project):
