@@ -31,6 +31,7 @@ SECTIONS = {
     "recording": commands.recording,
     "commands": commands.every_command,
     "heavy": commands.heavy,
+    "large-output": commands.large_output,
 }
 
 

@@ -1,9 +1,18 @@
 """The store of a search without a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
+from bayesopt_cli.core.quantities import Unit
 from bayesopt_cli.core.trial import Trial
+
+
+class _Units(dict[str, Unit]):
+    def read(self) -> dict[str, Unit]:
+        return dict(self)
+
+    def write(self, units: Mapping[str, Unit]) -> None:
+        self.update(units)
 
 
 class Memory:
@@ -11,6 +20,7 @@ class Memory:
 
     def __init__(self) -> None:
         self.trials: dict[int, Trial] = {}
+        self.units = _Units()
         self._superseded: dict[int, list[Trial]] = {}
 
     def __str__(self) -> str:

@@ -19,6 +19,7 @@ _SYMBOL = r"\*\*|//|[<>=!]=|[-+*/%()<>\u2264\u2265]"
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"}
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _SPELLINGS = {"\u2264": "<=", "\u2265": ">="}
+_RATE = rf"{UNSIGNED} ?[^\W\d_]+/(s|sec|min|h)(?![\w.-])"
 _AMOUNTS = (rf"(?:{UNSIGNED} ?[^\W\d_]+){{1,4}}(?!\w)", rf"{UNSIGNED}(?:%(?=\s*(?:$|[<>=!)]))|(?![\w.]))")
 _ADVICE = {
     "^": "Write ** for a power.",
@@ -110,7 +111,8 @@ def _prefixes(names: frozenset[str]) -> set[str]:
 
 
 def _amount(rest: str, names: Collection[str]) -> _Token | None:
-    for pattern in _AMOUNTS:
+    is_rate = (rate := re.match(_RATE, rest[:100])) and rate[1] not in names
+    for pattern in (_RATE, *_AMOUNTS) if is_rate else _AMOUNTS:
         match = re.match(pattern, rest[:100])
         if match and (quantity := parse_quantity(match[0].removesuffix("%"))):
             if quantity.unit and (unit := match[0].lstrip("0123456789. ")) in names:

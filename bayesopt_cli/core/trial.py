@@ -55,6 +55,7 @@ class Trial(NamedTuple):
     note: str = ""  # for people only: nothing depends on what it says
     first: int | None = None  # the first trial of its setting, if that is another
     rerun: bool = False  # a failure that ended a run: it costs no budget, and runs again
+    units: Mapping[str, Unit] | None = None  # only of a row to add; None if its numbers are taken on trust
 
     def value(self, metric: str) -> float | None:
         return self.seconds if metric == SECONDS_METRIC else self.metrics.get(metric)

@@ -8,7 +8,11 @@ from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.quantities import Unit
 from bayesopt_cli.core.values import Reading
 
-EXAMPLES = {"seconds": "a duration, such as 20ms or 1.5s", "bytes": "a size, such as 20kB or 1.5GiB"}
+EXAMPLES = {
+    "seconds": "a duration, such as 20ms or 1.5s",
+    "bytes": "a size, such as 20kB or 1.5GiB",
+    "bytes/s": "a rate, such as 20MB/s or 800Mb/s",
+}
 
 
 def are_same(one: str | None, other: str | None) -> bool:
@@ -45,11 +49,12 @@ def oriented(reading: Reading, goal: Goal | None) -> Reading:
     return inverted(reading) if reading.unit in ("it/s", "seconds/it") and not suits(reading.unit, goal) else reading
 
 
-def mismatch(problem: Problem, units: Mapping[str, Unit]) -> str | None:
+def mismatch(problem: Problem, given: Mapping[str, str]) -> str | None:
     """What is wrong with the target or a constraint, given the units that the readings came with.
 
     Is `latency <= 20` in seconds or in milliseconds? A limit on a reading that was converted needs a unit too.
     """
+    units = {name: unit if isinstance(unit, Unit) else Unit(unit) for name, unit in given.items()}
     name, target = problem.goals[0].name, problem.target
     if target and target.value and name in units and not _fits(units[name], {target.unit} if target.unit else set()):
         return _message(problem, "its target", name, units[name])
@@ -63,14 +68,16 @@ def mismatch(problem: Problem, units: Mapping[str, Unit]) -> str | None:
 
 
 def _fits(unit: Unit, limits: set[Unit]) -> bool:
-    """A limit may leave out what follows the `/`."""
-    return not limits.isdisjoint((unit, unit.top)) if unit.is_known else not limits
+    """A limit may leave out what follows the `/`, unless that would leave `800Mb` or `5MB` open to doubt."""
+    if not unit.is_known:
+        return not limits
+    return unit in limits or (unit.top in limits and not (unit == "bytes/s" and unit.is_rescaled))
 
 
 def _message(problem: Problem, limit: str, name: str, unit: Unit) -> str:
     if not unit.is_known:
         return f"{problem.name}: {name} is in {unit}, and {limit} is not. Write it as a plain number of {unit}."
-    example = EXAMPLES.get(unit.top, f"it like 20{unit.top} or 1.5k{unit.top}")
+    example = EXAMPLES.get(unit) or EXAMPLES.get(unit.top, f"it like 20{unit.top} or 1.5k{unit.top}")
     return f"{problem.name}: {name} has a unit, so {limit} needs one. Write {example}."
 
 

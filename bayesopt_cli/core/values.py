@@ -58,7 +58,7 @@ DOUBTFUL = re.compile(
     | (?<=\ min)\ (?:[0-9]|\w+\ ?[:=])  # minutes, or a minimum
     | ,\ [0-9]+:[0-9][0-9]:
     | '[0-9] | \ [x\u00d7*]\ ?10(?![0-9.]) | \ (?:[/*+]|->|\u2192)\ [-.]?[0-9]
-    | \ [/*+]\ [a-z_][\w.]*+(?:$|[(\[)]|\ [-/*+])  # arithmetic, so source code
+    | \ [/*+]\ (?!best|new|saved)[a-z_][\w.]*+(?:$|[(\[)]|\ [-/*+])  # arithmetic, so source code
     """,
     re.VERBOSE,
 )
@@ -151,15 +151,17 @@ def _is_unit(gap: str, word: str, rest: str) -> bool:
     is_last = PHRASE_END.match(rest)
     if parse_unit(word)[0].is_known:
         return bool(is_last) or word != "min" or gap in ("", " ")
+    is_before_number = re.match(r" [-+.]?[0-9]", rest)  # as in `loss 0.3 val/acc 0.9`
     if "/" in word or " per " in word:
-        return True
+        return not is_before_number or word.rpartition("/")[2] in SECONDS
+    if is_before_number:
+        return False
     if not gap or word in ("k", "K", "M", "G", "T", "thousand", "million", "billion") or REMARK.fullmatch(word):
         return False
     if gap != " ":
         return not rest.strip()
     is_symbol = len(word) <= 6 and not (word[1:].islower() and word.isascii()) and word not in ("a", "A", "I", "x")
-    is_named = re.match(r" (?:[-+.]?[0-9]|\w+ ?[:=])", rest)
-    return bool(is_last) or is_symbol or (word.endswith("s") and not is_named)
+    return bool(is_last) or is_symbol or (word.endswith("s") and not re.match(r" \w+ ?[:=]", rest))
 
 
 def _with_error(text: str, value: _Amount, error: _Amount) -> Reading:

@@ -8,10 +8,11 @@ from pathlib import Path
 from bayesopt_cli.core.errors import InputError, did_you_mean
 from bayesopt_cli.core.figures import listing
 from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.quantities import Unit
 from bayesopt_cli.core.ranking import awaits_rerun
 from bayesopt_cli.core.space import Choice, Parameter, Point, Range
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
-from bayesopt_cli.core.units import are_same
+from bayesopt_cli.core.units import are_same, inverse
 from bayesopt_cli.exchange import optuna_export
 from bayesopt_cli.exchange.words import why_outside
 from bayesopt_cli.ledger.cells import BadCell, Notation, Value
@@ -20,6 +21,7 @@ from bayesopt_cli.ledger.csv_file import Table, loosely, quoted
 from bayesopt_cli.ledger.layout import ID, STATUS, Cells, float_columns, known_columns, needed_width, upgraded
 from bayesopt_cli.ledger.row_reader import RowReader
 from bayesopt_cli.ledger.spreadsheet import check_marks
+from bayesopt_cli.ledger.unit_file import UnitFile
 
 MOST_BYTES = 200_000_000
 
@@ -72,7 +74,8 @@ class _Source:
         if self._is_optuna:
             self.places |= optuna_export.constraint_places(self.table.header)
         floats = [self.places[name] for name in float_columns(problem) if name in self.places]
-        self._first_cells: dict[str, tuple[str, str]] = {}  # of each metric: its unit, and the cell
+        self._first_cells: dict[str, tuple[Unit | None, str]] = {}  # of each metric: its unit, and the cell
+        self._its_units = UnitFile(path.parent).read() if path.name == "ledger.csv" else {}
         self._reader = RowReader(problem, Notation(self.table, floats, own_points=ID in self.places))
 
     def each_row(self, read: Callable[[Cells], Value]) -> Iterator[Value]:
@@ -128,19 +131,22 @@ class _Source:
             if status == Status.OK and not cells[name].strip():
                 raise BadCell(name, "", "is no result: write nan if it failed, or add untried points with --queue")
         trial = self._reader.trial(upgraded(cells) if ID in cells else cells, point)
-        if ID not in cells:  # in a ledger, a bare number is in seconds or bytes
-            self._check_units(cells, trial)
+        trial = self._with_units(cells, trial)
         if self._is_optuna:
             trial = optuna_export.judged(self._problem, trial, cells)
         return "still to be rerun" if awaits_rerun(trial) else trial._replace(first=None)
 
-    def _check_units(self, cells: Cells, trial: Trial) -> None:
-        """Beside `950 ms`, nobody knows what `1.2` is. Zero needs no unit."""
+    def _with_units(self, cells: Cells, trial: Trial) -> Trial:
+        """Beside `950 ms`, nobody knows what `1.2` is. In a row that a search wrote, it is in that search's unit."""
+        if ID in cells and cells.get(STATUS, "").strip() in FINISHED:
+            recorded = {name: unit for name, unit in self._its_units.items() if unit}
+            return trial._replace(units=recorded | dict(trial.units or {}) if self._its_units else None)
         for name in (name for name, value in trial.metrics.items() if value):
-            unit = self._reader.unit(cells[name])
+            unit = (trial.units or {}).get(name)
             first_unit, first = self._first_cells.setdefault(name, (unit, cells[name]))
-            if not are_same(unit, first_unit):
+            if not any(are_same(unit, like) for like in (first_unit, inverse(first_unit) or first_unit)):
                 raise BadCell(name, cells[name], f"is not in the same kind of unit as {quoted(first)} above it")
+        return trial._replace(units=trial.units or {})
 
     def _locate(self, mapped: dict[str, str], aliases: dict[str, list[str]]) -> dict[str, int]:
         table = self.table

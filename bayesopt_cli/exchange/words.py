@@ -57,7 +57,9 @@ def read_trial(problem: Problem, words: Sequence[str], queue: bool) -> Trial:
             raise InputError(f"--queue takes a point without a result. Leave out {listing(results)}, or --queue.")
         return Trial(0, Status.QUEUED, point, origin=Origin.QUEUED)
     result = _result(problem, cells)
-    return Trial(0, result.status, point, result.metrics, result.sems, result.seconds, note=result.note)
+    return Trial(
+        0, result.status, point, result.metrics, result.sems, result.seconds, note=result.note, units=result.units or {}
+    )
 
 
 def result_words(result: Result) -> list[str]:
@@ -66,7 +68,9 @@ def result_words(result: Result) -> list[str]:
     if result.seconds is not None:
         values[SECONDS_METRIC] = result.seconds
     words = [f"{name}={value}" for name, value in result.point.items()]
-    words += [f"{name}={format_number(value)}" for name, value in values.items()]
+    for name, value in values.items():
+        unit = (result.units or {}).get(name.removesuffix(SEM))
+        words.append(f"{name}={format_number(value)}{f' {unit}' if unit else ''}")
     if result.status in (Status.TIMEOUT, Status.STOPPED):
         words.append(f"{STATUS}={result.status}")
     return words if result.status == Status.OK else [*words, f"--failed={result.note or result.status}"]

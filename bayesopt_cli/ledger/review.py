@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import takewhile
 
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.figures import MOST_LISTED, name_trials
 from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.quantities import Unit
 from bayesopt_cli.core.trial import Origin, Status, Trial
+from bayesopt_cli.core.units import are_same
 from bayesopt_cli.ledger import layout
 from bayesopt_cli.ledger.backup import Journal
 from bayesopt_cli.ledger.cells import BadCell, Notation, one_of, unescape, whole_number
@@ -18,6 +21,7 @@ from bayesopt_cli.ledger.reconcile import Reconciler
 from bayesopt_cli.ledger.restore import Referee, Verdict, foreign_rows
 from bayesopt_cli.ledger.row_reader import RowReader, read_cell
 from bayesopt_cli.ledger.spreadsheet import Resave, check_marks
+from bayesopt_cli.ledger.unit_file import UnitFile
 
 
 class Review:
@@ -163,12 +167,21 @@ class Review:
             )
         return {trial_id: history[trial_id][-1].cells for trial_id in vanished}
 
+    @cached_property
+    def _units(self) -> dict[str, Unit]:
+        return UnitFile(self._table.path.parent).read()
+
     def _trial(self, trial_id: int, cells: Cells) -> Trial:
         try:
             trial = self._reader.trial(cells, self._reader.point(cells))
+            for name, unit in (trial.units or {}).items():
+                recorded = self._units.get(name)
+                if not are_same(unit, recorded) and (recorded or not (unit.is_known or unit == "%")):
+                    fault = f"is not in {recorded}, as the other results are" if recorded else "is not a plain number"
+                    raise BadCell(name, cells[name], fault)
             unstated = Origin.INITIAL if trial.started or trial.seed else Origin.ADDED
             origin = read_cell(cells, ORIGIN, one_of(list(Origin))) or unstated
-            return self._reconciler.complete(trial._replace(id=trial_id, origin=origin), cells)
+            return self._reconciler.complete(trial._replace(id=trial_id, origin=origin, units=None), cells)
         except BadCell as fault:
             if trial_id in self._line_numbers:
                 raise self._refusal(self._line_numbers[trial_id], fault) from None

@@ -27,9 +27,9 @@ class RowReader:
 
     def trial(self, cells: Cells, point: Point) -> Trial:
         """As an added one, without an id."""
-        status, metrics, sems, seconds, note, *_ = self.result(cells)
+        status, metrics, sems, seconds, note, units, *_ = self.result(cells)
         started, seed = read_cell(cells, STARTED, _time) or "", read_cell(cells, SEED, whole_number)
-        trial = Trial(0, status, point, metrics, sems, seconds, started, seed, Origin.ADDED, note)
+        trial = Trial(0, status, point, metrics, sems, seconds, started, seed, Origin.ADDED, note, units=units)
         optional = {field: read_cell(cells, column, read) for column, (field, read) in OPTIONAL.items()}
         return trial._replace(**{field: value for field, value in optional.items() if value is not None})
 
@@ -68,10 +68,6 @@ class RowReader:
         values, sems = ({name: n for name, n in numbers.items() if not math.isnan(n)} for numbers in (values, sems))
         seconds = values.pop(SECONDS_METRIC, None)
         return Result(status, values, sems, seconds, note, units or None)
-
-    def unit(self, cell: str) -> str:
-        """Of a cell that `result` has read; empty for a bare number."""
-        return self._reading(cell).unit or "%" * ("%" in cell.partition("±")[0].partition("+")[0])
 
     def _value(self, parameter: Parameter, cell: str) -> str:
         if isinstance(parameter, Range):

@@ -17,6 +17,7 @@ from bayesopt_cli.ledger.changes import describe
 from bayesopt_cli.ledger.csv_file import Table, own_lines
 from bayesopt_cli.ledger.layout import STATUS, Layout, known_columns, marks_reruns_in_notes
 from bayesopt_cli.ledger.locks import Claims, Lock
+from bayesopt_cli.ledger.unit_file import UnitFile
 
 
 class Unwritten(NamedTuple):
@@ -33,6 +34,7 @@ class Ledger:
     def __init__(self, problem: Problem, folder: Path, notify: Callable[[str], None]) -> None:
         self.path = folder / "ledger.csv"
         self.claims = Claims(folder)
+        self.units = UnitFile(folder)
         self.trials: dict[int, Trial] = {}  # in order of id
         self._problem, self._notify = problem, notify
         self._write_lock = Lock(folder / ".write.lock")

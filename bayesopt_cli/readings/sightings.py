@@ -40,8 +40,8 @@ class Sighting(NamedTuple):
 
     @property
     def is_prose(self) -> bool:
-        """As in `loss: mse` and `loss: diverged`."""
-        return not self.fault and not VALUE_START.match(self.value.strip())
+        """As in `loss: mse` and `loss: diverged`, or a mapping of settings."""
+        return (not self.fault or self.value.startswith("{")) and not VALUE_START.match(self.value.strip())
 
     def reading(self, metric: Metric) -> Reading:
         """Raises Unreadable."""

@@ -75,9 +75,9 @@ def _mean(metric: Metric, source: Source, last: Taken) -> Taken:
 def _in_its_place(sightings: Iterable[Sighting], last: Sighting) -> Iterator[Sighting]:
     """The rule within a document holds across documents too: the outer key wins, and equals are ambiguous."""
     for sighting in sightings:
-        if not sighting.place or not last.place or sighting.place == last.place or sighting.is_prose:
+        if not sighting.place or sighting.is_prose or sighting.place == (last.place or sighting.place[-1:]):
             yield sighting
-        elif not encloses(last.place, sighting.place):
+        elif last.place and not encloses(last.place, sighting.place):
             raise Unreadable(several_places([sighting.place, last.place]))
 
 

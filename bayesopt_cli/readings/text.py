@@ -22,6 +22,7 @@ MESSAGE_KEYS = ("message", "msg", "event", "text", "log")  # where a logger that
 LONGEST_JSON_FILE = 1 << 28
 
 _SEPARATOR = r"""\\?["']?[ \t]*+(?:=>|:(?![:=])|=(?!=))[ \t]*+"""
+_BLANKS = r"[^\S\n]*+"
 _EPOCH = re.compile(r"""^\[([0-9]{1,9})\]\t|(?<![\w/-])epoch["']?[ \t:=#\["']{0,6}+([0-9]{1,9}(?:\.[0-9]+)?)""", re.I)
 _UNFINISHED_BAR = re.compile(r"(?<![0-9])[0-9]{1,2}%\|")
 _PLAIN_PATH = re.compile(r'(?:\w+\.)*(?:\w+|"[\w/-]+")')
@@ -60,7 +61,7 @@ class TextSource(Source):
         if metric.rule.pattern or metric.is_bare:
             values = "\n".join(matched_values(metric.rule.pattern, block)) if metric.rule.pattern else block.text
             text = f"\n{values}\n"
-            found = after_name(text, _lower(text), "\n", re.escape("\n"), r"[ \t]*+")
+            found = after_name(text, _lower(text), "\n", re.escape("\n"), _BLANKS)
         else:
             found = None if block.is_torn else _extremes_by_key(metric, block)
         return found and [oriented(reading, metric.goal) for reading in found]
@@ -122,7 +123,7 @@ def _extremes_by_key(metric: Metric, block: Block) -> list[Reading] | None:
             return found
     if path or has_list:
         return None if key in lower else []
-    return after_name(text, lower, key, _whole(key), rf"(?:{_SEPARATOR}|{_only_spaces(key)})")
+    return after_name(text, lower, key, _whole(key), rf"(?:{_SEPARATOR}|{_only_spaces(key)}){_BLANKS}")
 
 
 def _by_path(metric: Metric, block: Block, part: int) -> list[Sighting]:

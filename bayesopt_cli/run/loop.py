@@ -15,7 +15,6 @@ from bayesopt_cli.execute.curves import Steps, read_bar
 from bayesopt_cli.execute.folder import begun_ids, folder_ids, set_folders_aside
 from bayesopt_cli.execute.job import CANNOT_RUN, LOST, Job, Outcome, without_metrics
 from bayesopt_cli.run.listener import Listener
-from bayesopt_cli.run.remembered_units import refuse_remembered_mismatch, remember_units
 from bayesopt_cli.run.workers import Workers
 from bayesopt_cli.study import Study, open_study
 from bayesopt_cli.study.failures import Failures
@@ -39,7 +38,6 @@ class Ending(NamedTuple):
 
 def run_search(config: Config, listener: Listener, *, retry_failed: bool = False, verbose: bool = False) -> Ending:
     """Raises BayesoptError if the search cannot go on; no trial is running by then."""
-    refuse_remembered_mismatch(config)
     study = open_study(config, listener.message)
     with Workers(config, listener.message, listener.output if verbose else None) as workers, study.hold():
         if retry_failed:
@@ -200,9 +198,8 @@ class _Search:
                 self._listener.message(outcome.error)
             raise
         self._failures.note(trial, result.exit_code in CANNOT_RUN)
-        if result.units and (fault := mismatch(self._config, result.units)):
+        if result.units and not trial.rerun and (fault := mismatch(self._config, result.units)):
             self._error = self._error or BayesoptError(f"{fault} Every result so far is kept.")
-            remember_units(self._config, result.units)
         self._listener.trial_finished(trial, self._study.trials())
         if trial.status in FAILURES and self._failures.count == 1:
             self._listener.first_failure(trial, outcome)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
+from bayesopt_cli.core.trial import FAILURES, FINISHED, RERUN_MARK, Origin, Status, Trial
 
 
 class Failures:
@@ -11,11 +11,14 @@ class Failures:
         self.count = 0
         self._in_a_row: list[Trial] = []  # in the order in which they ended
         self._cannot_run: list[Trial] = []
+        self._refused: list[Trial] = []
 
     def note(self, trial: Trial, cannot_run: bool = False) -> None:
         if trial.status in FAILURES:
             self.count += 1
             self._in_a_row.append(trial)
+            if trial.rerun:  # the study could not take its result
+                self._refused.append(trial)
             if cannot_run:
                 self._cannot_run.append(trial)
         elif trial.status in FINISHED:
@@ -33,7 +36,9 @@ class Failures:
 
     def explain(self) -> str | None:
         """Why the run cannot go on, if it cannot."""
-        if self._cannot_run:
+        if self._refused:
+            cause = f"Trial {self._refused[0].id}: {self._refused[0].note.removesuffix(RERUN_MARK).strip()}"
+        elif self._cannot_run:
             trial = self._cannot_run[0]
             cause = f"Trial {trial.id} could not start a program ({trial.note}): it is missing or not executable."
         elif self.are_too_many():

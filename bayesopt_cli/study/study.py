@@ -3,7 +3,7 @@
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError, InputError
@@ -14,6 +14,7 @@ from bayesopt_cli.exchange.words import result_words
 from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.study import transitions
 from bayesopt_cli.study.duplicates import not_yet_in, with_asked
+from bayesopt_cli.study.one_unit import Admission, OtherUnit, admitting
 from bayesopt_cli.study.stores import Store
 
 HowToTell = Callable[[int, Sequence[str]], str]  # from a trial's id and `tell`'s words to what the user should type
@@ -46,6 +47,7 @@ class Study:
         """Take the output folder for a run, and write down what a dead run and a changed config left to settle."""
         assert self._claims
         self.trials()  # a ledger that is refused stays untouched
+        Admission(self.problem, self._store).check_limits()
         try:
             with self._writing():
                 self._claims.claim_run()
@@ -70,11 +72,12 @@ class Study:
             self.trials()  # a ledger that is refused stays untouched
             _ = self.planner.proposer  # nobody should wait at the lock for this import
         budget = self.problem.budget if lease or status == Status.RUNNING else self.problem.trials
-        with self._writing():
+        with self._writing(), admitting(self.problem, self._store) as units:
             trials = self.trials()
             changed = self._without_a_future(trials)
             if told and (old := self._store.trials.get(told[0])) and old.status == Status.RUNNING:
-                changed[old.id] = transitions.finish(old, told[1])
+                with suppress(OtherUnit):
+                    changed[old.id] = transitions.finish(old, units.admit(told[1]))
             history = {trial.id: trial for trial in trials} | changed
             batch: list[Trial] = []
             self.stopped_by = None
@@ -95,16 +98,16 @@ class Study:
         """Record a result that someone reports. Without `replace`, it overwrites none."""
         self._find([trial_id])
 
-        def told(old: Trial) -> Trial:
+        def told(old: Trial, units: Admission) -> Trial:
             if old.status == Status.RUNNING and old.id in self._abandoned():
                 old = transitions.abandon(old)
             asked, ran = map(self.problem.space.active_names, (old.point, {**old.point, **result.point}))
             if asked != ran or not {*result.point} <= {*asked}:
                 raise InputError(f"Trial {old.id} has other parameters active. Use `bayesopt add` for this point.")
-            return transitions.finish(old, result) if replace else transitions.answer(old, result)
+            return (transitions.finish if replace else transitions.answer)(old, units.admit(result))
 
         try:
-            return self._record(trial_id, told)
+            return self._record(trial_id, told, replace)
         except InputError:
             raise
         except BayesoptError as error:
@@ -113,13 +116,13 @@ class Study:
     def finish(self, trial_id: int, result: Result) -> Trial:
         """Record how a trial of our own ended. A row that someone else has settled meanwhile is no error."""
         try:
-            return self._record(trial_id, lambda old: self._ran(old, result))
+            return self._record(trial_id, lambda old, units: self._ran(old, result, units))
         except BayesoptError as error:
             if result.status not in FINISHED:
                 raise
-            with self._mutex:
+            with self._mutex, suppress(InputError), admitting(self.problem, self._store) as units:
                 if (trial := self._store.trials.get(trial_id)) and trial.status in UNDER_WAY:
-                    self._store.rescue(transitions.finish(trial, result))
+                    self._store.rescue(transitions.finish(trial, units.admit(result)))
             raise self._unsaved(error, trial_id, result, replace=False) from None
 
     def release(self, trial_id: int) -> None:
@@ -142,7 +145,8 @@ class Study:
     def add(self, rows: Sequence[Trial], again: bool = False) -> list[Trial]:
         """Record the rows that the ledger lacks (see `not_yet_in`): as the answers to asked trials, or as new ones."""
         self.trials()  # a ledger that is refused stays untouched
-        with self._writing():
+        with self._writing(), admitting(self.problem, self._store) as units:
+            rows = [row if row.units is None else units.admit(row) for row in rows]
             trials = self._store.trials.values()
             lacking = not_yet_in(self.problem, trials, {} if again else self._store.superseded(), rows, again)
             ids = itertools.count(self._next_id())
@@ -193,21 +197,27 @@ class Study:
             self._notify(f"Removing {name_trials(list(dropped))}: waiting to run, but outside today's space.")
         return dropped
 
-    def _record(self, trial_id: int, change: Callable[[Trial], Trial]) -> Trial:
-        with self._writing():
+    def _record(self, trial_id: int, change: Callable[[Trial, Admission], Trial], replace: bool = False) -> Trial:
+        with self._writing(), admitting(self.problem, self._store, trial_id if replace else None) as units:
             [old] = self._find([trial_id])
-            self._store.save([] if (new := change(old)) == old else [new])
+            self._store.save([] if (new := change(old, units)) == old else [new])
             self.release(trial_id)
             return self._store.trials[trial_id]
 
-    def _ran(self, old: Trial, result: Result) -> Trial:
+    def _ran(self, old: Trial, given: Result, units: Admission) -> Trial:
+        """A result in another unit is no fault of the setting: the trial fails for now, and its note has the value."""
+        try:
+            result = units.admit(given)
+        except OtherUnit as error:
+            failure = given._replace(status=Status.FAILED, metrics={}, sems={}, note=str(error))
+            return transitions.excuse(transitions.finish(old, failure)) if old.status in PENDING else old
         if old.status in PENDING:
             return transitions.finish(old, result)
         if result.status not in FINISHED or transitions.finish(old, result) == old:
             return old
         if old.status == Status.REMOVED:
             return transitions.remove(transitions.finish(old, result))
-        line = self._tell_line(old.id, result, replace=True)
+        line = self._tell_line(old.id, given, replace=True)
         self._notify(f"Trial {old.id} was given a result while it ran, which stands. To have the run's:\n  {line}")
         return old
 

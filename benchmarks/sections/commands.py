@@ -1,6 +1,7 @@
 """Time and memory of the real commands."""
 
 import json
+import random
 import sys
 import time
 from statistics import median
@@ -18,6 +19,7 @@ from benchmarks.tuners import GP, OURS, STUDY, TPE, Optuna
 
 JSON = ("--format", "json")
 OPTUNA = ("/usr/bin/env", "OMP_NUM_THREADS=1", BIN / "optuna")  # the setting that its docs advise
+TAKE_MIN = {"loss": {"take": "min"}}
 BASELINE = "import click, yaml"
 
 
@@ -137,3 +139,26 @@ def heavy(options: Options) -> Table:
     with folder_for(workload(box(10), command=talker)) as folder:
         rows.append([f"`run`, one trial that prints {megabytes:,} MB", *folder.bayesopt("run", "--trials", 1)])
     return Table(["Job", "Seconds", "MB"], rows)
+
+
+def large_output(options: Options) -> Table:
+    """The log is made beforehand and put in the place of the trial's own, so that only the reading is timed."""
+    forms = {
+        "No value until the last line": "step {step} of the epoch, train_loss: {value:.4f}",
+        "A value on each line": "epoch 3 step {step} loss: {value:.6f} acc: 0.9 lr: 1e-3",
+        "Nothing but values": "loss: {value:.6f}",
+        "JSON Lines": '{{"step": {step}, "loss": {value:.6f}, "acc": 0.9}}',
+    }
+    rng, rows = random.Random(0), []
+    problem = workload(
+        box(2), method="random", command=": {trial.args}; mv log {trial.dir}/stdout.log", metrics=TAKE_MIN
+    )
+    for name, form in forms.items():
+        with folder_for(problem) as folder:
+            with (folder.path / "log").open("w") as log:
+                while log.tell() < options.size(10**9, 1):
+                    shift = 1 + rng.random()
+                    log.write("".join(form.format(step=k, value=shift + rng.random()) + "\n" for k in range(1000)) * 50)
+                log.write("loss: 9\n")
+            rows.append([name, *folder.bayesopt("run", "--trials", 1)])
+    return Table(["`run` with `take: min` on 1 GB", "Seconds", "MB"], rows)

@@ -76,6 +76,7 @@ FORMS = [
     '{"loss": N, "by": {"loss": -N}}\n',
     "a.py:1: UserWarning: x\n  loss = -N\n",
     "loss: nan\nloss: skipped\n",
+    "loss:\u00a0N\n",
 ]
 TIMED = ["loss: N ms\n", "loss: N s, K items\n", "loss: KmKs\n", "loss: N ± K us\n", "loss: K:0K.K\n"]
 
@@ -116,3 +117,12 @@ def test_few_blocks_of_a_long_log_are_read_in_full(read, monkeypatch, form):
     text = "".join(form.replace("N", f"{abs(k - 5000) + 1}.5").replace("K", str(k % 10)) for k in range(12_000))
     assert read(text, take="min").value in (1.5, 0.0015)
     assert len(read_in_full) <= 4
+
+
+def test_a_value_after_an_unusual_blank_is_not_passed_over(read):
+    assert read("loss:\u00a01\n" + "loss: 2\n" * 30_000, take="min").value == 1
+
+
+@pytest.mark.parametrize("settings", [{"loss": {"smoothing": 0.1}}, {"weights": {"loss": 0.1}}, {"loss": "mse"}])
+def test_settings_printed_at_the_start_are_no_values(read, settings):
+    assert read(f"{json.dumps(settings)}\nloss: 1\nloss: 2\n", take="min").value == 1
