@@ -110,7 +110,9 @@ def _sighting(path: str, value: Any, position: tuple[int, int]) -> Sighting:
 def _text(value: Any) -> str:
     if isinstance(value, dict | list):
         return ("{...}" if isinstance(value, dict) else "[...]") if value else str(value)
-    return value if isinstance(value, str) else json.dumps(value, default=str).removesuffix(".0")
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()  # JSON can spell half a character
+    return json.dumps(value).removesuffix(".0")
 
 
 def _is_number(value: Any, or_nan: bool = False) -> bool:

@@ -1,5 +1,6 @@
 """The metrics of one run of the command."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,6 +15,8 @@ from bayesopt_cli.readings.sources import Sources, as_bare
 from bayesopt_cli.readings.take import take
 
 MOST_OFFERS = 20
+
+_USUAL_RESULT = re.compile(r"(?:loss|acc|accuracy|score|error|f1|auc|mean|median|time|iops)\W*$")
 
 
 class OffStep(Unreadable):
@@ -52,9 +55,10 @@ class Reader:
             offers.setdefault((offer.key, offer.where), offer)
         wanted = (metric.rule.path or metric.rule.column or metric.name).lower()
 
-        def likeness(offer: Offer) -> tuple[bool, float]:
+        def likeness(offer: Offer) -> float:
             where = offer.where.lower()[:100]
-            return wanted in where, SequenceMatcher(None, wanted[:100], where).ratio()
+            is_usual = bool(_USUAL_RESULT.search(where))
+            return SequenceMatcher(None, wanted[:100], where).ratio() + 0.3 * is_usual - 0.3 * (offer.value == "0")
 
         return sorted(offers.values(), key=likeness, reverse=True)[:MOST_OFFERS]
 

@@ -186,6 +186,7 @@ def _in_json(metric: Metric, block: Block, part: int, document: Document) -> lis
     found = in_document(metric, document.data, (part, line[0]))
     if not found and isinstance(document.data, dict):
         text = "\n".join(text for key in MESSAGE_KEYS if isinstance(text := document.data.get(key), str))
+        text = logs.clean(text.encode(errors="replace"))
         found = _by_name(metric, Block(text, 0, len(text), text), part, lambda: None) if text else []
     where = _on_line(block, part, (line[0], document.start), "", "")
     is_redraw = block.drawn.startswith("\r", block.line_at(document.end)[1])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bayesopt_cli.config.config import Config, MetricRule
 from bayesopt_cli.config.writing import flow_mapping, yaml_text
+from bayesopt_cli.core.quantities import parse_number
 from bayesopt_cli.core.trial import SECONDS_METRIC
 from bayesopt_cli.execute.job import Outcome
 from bayesopt_cli.readings.sightings import Offer
@@ -35,10 +36,14 @@ def _hints(config: Config, name: str, offers: Sequence[Offer], output: str) -> I
         return
     known = {other.lower() for other in (*config.metrics, *config.space.parameters) if other != name}
     if offers := [offer for offer in offers if offer.key != "name" or offer.where.lower() not in known]:
-        yield f"Numbers that were seen. To read one as {name}, or in its place, paste its line into the config:"
-        yield from (f"  {_line(config, name, offer)}  # {offer.value[:20]}" for offer in offers)
+        yield f"The likeliest numbers that were seen. To read one as {name}, or in its place, paste its line into the config:"
+        yield from (f"  {_line(config, name, offer)}  # {_short(offer.value)}" for offer in offers)
     if _ABOUT_TIME.search(name):
         yield f"For the time that the command takes, write {SECONDS_METRIC} in place of {name}."
+
+
+def _short(value: str) -> str:
+    return value[:20] if (number := parse_number(value)) is None else f"{number:.6g}"
 
 
 def _line(config: Config, name: str, offer: Offer) -> str:

@@ -1,6 +1,7 @@
 """Time and memory of the real commands."""
 
 import json
+import os
 import random
 import sys
 import time
@@ -160,5 +161,7 @@ def large_output(options: Options) -> Table:
                     shift = 1 + rng.random()
                     log.write("".join(form.format(step=k, value=shift + rng.random()) + "\n" for k in range(1000)) * 50)
                 log.write("loss: 9\n")
-            rows.append([name, *folder.bayesopt("run", "--trials", 1)])
-    return Table(["`run` with `take: min` on 1 GB", "Seconds", "MB"], rows)
+            before = sum(os.times()[2:4])
+            megabytes = folder.bayesopt("run", "--trials", 1).megabytes
+            rows.append([name, sum(os.times()[2:4]) - before, megabytes])
+    return Table(["`run` with `take: min` on 1 GB", "Seconds of CPU", "MB"], rows)

@@ -125,3 +125,10 @@ def test_what_was_seen_is_offered_as_lines_that_work(project):
 def test_rules_that_are_refused(project, rule, reason):
     configure(project, "true", metrics={"loss": rule})
     assert reason in project.call("check", code=2).stderr
+
+
+def test_half_a_character_does_not_reach_the_ledger(project):
+    project.write("out.txt", r'{"loss": "\ud800", "\ud800": 1}')
+    configure(project, "cat out.txt")
+    project.call("run", code=1)
+    assert "holds no number" in project.rows()[0]["trial.note"]
