@@ -27,6 +27,6 @@ class UnitFile:
         raise InputError(f'{self} cannot be read. It should look like {{"latency": "seconds"}}; mend it, or delete it.')
 
     def write(self, units: Mapping[str, Unit]) -> None:
-        """The results are safe by now, and the next one writes this again if it is missing."""
-        with suppress(OSError), files.replacing(self._path, json.dumps(units).encode() + b"\n", durable=False):
-            pass
+        """The results are safe by now, and the next one writes this again if it is missing or empty."""
+        with suppress(OSError):
+            self._path.write_text(json.dumps(units) + "\n")

@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from bayesopt_cli.core.quantities import NUMBER
+from bayesopt_cli.core.quantities import NUMBER, SECONDS
 from bayesopt_cli.core.values import LONGEST, NUMBER_START, OPENING, Reading, Unreadable, read_value
 from bayesopt_cli.readings.sightings import Sighting
 
@@ -25,7 +25,7 @@ _FORM = re.compile(
     rf"(?P<number>{_NUMBER})(?:(?P<sign>[^0-9\n]{{0,12}}?(?:±|\+/?-|\+) ?){_NUMBER})?"
     r"(?P<after>[^0-9\n]{0,24}+)(?P<next>[0-9\n])?"
 )
-_GOES_ON = re.compile(r"(?:[,:' ]| ?[^\W\d]{1,7}(?:,| and|, and)? ?)[-+.]?")  # 1,234 or 0:00.20 or 1m2s
+_GOES_ON = re.compile(r"(?:[,:' ]| ?[^\W\d]{1,12}(?:,| and|, and)? ?)[-+.]?")  # 1,234 or 0:00.20 or 1m2s
 _JSON_TOKEN = re.compile(rf'"(?:[^"\\]|\\.)*+"(?P<key> ?:)?|(?P<number>{NUMBER})')
 
 
@@ -137,6 +137,8 @@ def _ending(found: re.Match[str], lead: str, after: str) -> str | None:
 
 def _stops_before_digit(lead: str, found: re.Match[str], after: str) -> bool:
     """Whether the digits that follow, as in `0.3 acc 0.9`, are no part of the value."""
+    if re.sub(r",| |and\b", "", found["after"]).rstrip("-+.") in SECONDS:  # 1h 30m
+        return False
     head = lead + found["number"] + after[: found.start("next") - found.end("number")]
     try:
         return read_value(head + "111")[0] == read_value(head + "222")[0]

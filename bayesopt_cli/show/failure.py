@@ -36,7 +36,7 @@ def _hints(config: Config, name: str, offers: Sequence[Offer], output: str) -> I
         return
     known = {other.lower() for other in (*config.metrics, *config.space.parameters) if other != name}
     if offers := [offer for offer in offers if offer.key != "name" or offer.where.lower() not in known]:
-        yield f"The likeliest numbers that were seen. To read one as {name}, or in its place, paste its line into the config:"
+        yield f"The likeliest numbers that were seen. To read one as {name}, or in its place, paste its line:"
         yield from (f"  {_line(config, name, offer)}  # {_short(offer.value)}" for offer in offers)
     if _ABOUT_TIME.search(name):
         yield f"For the time that the command takes, write {SECONDS_METRIC} in place of {name}."

@@ -45,7 +45,7 @@ class Admission:
 
     def check_limits(self) -> None:
         """Against the units that earlier results came in. Raises InputError."""
-        units = {name: unit for name, unit in self._recorded.items() if unit and self._has_results(name)}
+        units = {name: unit for name, unit in self._recorded.items() if unit and any(self._results(name))}
         if fault := mismatch(self._problem, units):
             raise InputError(f"{fault} If the command no longer prints a unit, delete {self._store.units}.")
 
@@ -58,15 +58,22 @@ class Admission:
             unit = reading.unit or unit
         if known is not None and are_same(unit, known):
             self._new[name] = known
-        elif (name in self._new or self._has_results(name)) and (known is not None or unit.is_rescaled):
+        elif {unit, known} == {"%", ""} and not self._may_be_fraction(name, reading):
+            self._new[name] = Unit("%")
+        elif (name in self._new or any(self._results(name))) and (known is not None or unit.is_rescaled):
             raise OtherUnit(self._complaint(name, reading, known))
         else:
             self._new[name] = unit
         return reading
 
-    def _has_results(self, name: str) -> bool:
-        trials = self._store.trials.values()
-        return any(t.metrics.get(name) and t.status != Status.REMOVED and t.id != self._replaced for t in trials)
+    def _may_be_fraction(self, name: str, reading: Reading) -> bool:
+        """Beside `58%`, a bare 71 is a percentage too, but a bare 0.7 may not be."""
+        bare = self._results(name) if reading.unit else [reading.value]
+        return any(abs(value) <= 1 for value in bare)
+
+    def _results(self, name: str) -> Iterator[float]:
+        trials = (t for t in self._store.trials.values() if t.status != Status.REMOVED and t.id != self._replaced)
+        return filter(None, (trial.metrics.get(name) for trial in trials))
 
     def _complaint(self, name: str, reading: Reading, known: Unit | None) -> str:
         given = f"{name} is {format_number(reading.value)} {reading.unit or 'without a unit'}"

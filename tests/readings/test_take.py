@@ -126,3 +126,8 @@ def test_a_value_after_an_unusual_blank_is_not_passed_over(read):
 @pytest.mark.parametrize("settings", [{"loss": {"smoothing": 0.1}}, {"weights": {"loss": 0.1}}, {"loss": "mse"}])
 def test_settings_printed_at_the_start_are_no_values(read, settings):
     assert read(f"{json.dumps(settings)}\nloss: 1\nloss: 2\n", take="min").value == 1
+
+
+def test_the_second_part_of_a_duration_is_not_passed_over(read):
+    usual = "loss: 1h 30m\n" * 12_000
+    assert read(f"{usual}loss: 1h 50m\n{usual}loss: 1h 40m\n", take="max").value == 6600

@@ -29,6 +29,7 @@ def printing(project, *values, **keys):
         (["2 s/it", "5 it/s"], [0.5, 5]),
         (["5 batch/s", "2 s/batch"], [5, 0.5]),
         (["8 Mb/s", "120 MB/min"], [1e6, 2e6]),
+        ([71, "58%", 60], [71, 58, 60]),
         (["1 error", 0, "2 errors"], [1, 0, 2]),
     ],
 )
@@ -43,6 +44,7 @@ def test_what_is_converted(values, recorded):
         ["950 ms", 1.2],
         [1.2, "950 ms"],
         ["71%", 0.7],
+        [0.7, "71%"],
         ["1 ms/step", "1 s/epoch"],
         ["1 MB", "1 MB/s"],
         ["2 s/batch", "5 batch/s"],  # the first would be maximized as a time
