@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.core import ranking
 from bayesopt_cli.core.space import Choice, Parameter, Range
 from bayesopt_cli.core.trial import Status, Trial
-from bayesopt_cli.execute.early_stop import bar_from, stopping_step
 from bayesopt_cli.search.planner import Planner
 from benchmarks.problems.problem import Metrics, Problem, Values, as_values
 
@@ -69,11 +67,6 @@ class Ours:
         point = {name: self.config.space.parameters[name].read(str(value)) for name, value in values.items()}
         self.trials.append(Trial(len(self.trials) + 1, Status.RUNNING, point))
         self.tell(len(self.trials) - 1, metrics)
-
-    def stopping_epoch(self, number: int, curve: Sequence[float]) -> int | None:
-        self._curves[number] = [math.inf if math.isnan(loss) else loss for loss in curve]
-        bar = bar_from([self._curves[trial.id - 1] for trial in ranking.ranked(self.config, self.trials)])
-        return stopping_step(self._curves[number], bar)
 
 
 class Optuna:

@@ -16,7 +16,7 @@ from PIL import Image
 from bayesopt_cli.config.load import load_config
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.insight.predictions import predict
-from bayesopt_cli.search.propose import Proposer
+from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.show.report.plots import AMBER, BLUE, GREY, INK
 
 DOCS = Path(__file__).parent
@@ -36,7 +36,7 @@ def result(number, x, y, error=0.0):
 
 
 def next_x(config, trials):
-    return float(Proposer(config).propose(trials, len(trials) + 1).point["x"])
+    return float(Planner(config).plan(trials, len(trials) + 1, None).point["x"])
 
 
 def draw_belief(axes, config, trials, draws):

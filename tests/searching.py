@@ -11,7 +11,7 @@ from bayesopt_cli.config.load import load_config
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.model.gp import GaussianProcess, Prior
 from bayesopt_cli.model.kernels import SHAPES, Kernel
-from bayesopt_cli.search.propose import Proposer
+from bayesopt_cli.search.planner import Planner
 
 UNIT = {"min": 0.0, "max": 1.0}
 
@@ -26,7 +26,7 @@ class Search:
             path = Path(folder) / "search.yaml"
             path.write_text(json.dumps({"parameters": parameters, "minimize": "y"} | keys))
             self.config = load_config(path)
-        self.proposer = Proposer(self.config)
+        self.planner = Planner(self.config)
         self.trials = []
 
     def values(self, trial):
@@ -34,8 +34,8 @@ class Search:
 
     def ask(self):
         """The next trial, checked to be allowed and new; None if there is none."""
-        proposal = self.proposer.propose(self.trials, len(self.trials) + 1)
-        if proposal is None:
+        proposal = self.planner.plan(self.trials, len(self.trials) + 1, None)
+        if proposal == "exhausted":
             return None
         assert self.config.allows(proposal.point)
         assert proposal.point not in [trial.point for trial in self.trials]

@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 
-from bayesopt_cli.core.figures import clock, reading
+from bayesopt_cli.core.figures import clock, reading, work
 from bayesopt_cli.show.standing import Standing
 from bayesopt_cli.show.terminal import can_redraw, printable
 from bayesopt_cli.study import Study
@@ -31,7 +31,7 @@ class ProgressBar:
         problem = self._study.problem
         standing = Standing(problem, self._study.trials())
         filled = min(int(BAR_WIDTH * standing.done / problem.budget), BAR_WIDTH)
-        parts = ["━" * filled + "─" * (BAR_WIDTH - filled), f"{standing.done}/{problem.budget}", clock(elapsed)]
+        parts = ["━" * filled + "─" * (BAR_WIDTH - filled), f"{work(standing.done)}/{problem.budget}", clock(elapsed)]
         parts += [f"best {name} {reading(trial, name)}" for name, trial in standing.leaders.items()]
         line = printable("  ".join(parts))[: shutil.get_terminal_size().columns - 1].ljust(self._width)
         print("\r" + line, end="\n" * is_last, file=self._stream, flush=True)

@@ -3,7 +3,8 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,11 +14,11 @@ from bayesopt_cli.api.records import Best, Trial
 from bayesopt_cli.config.load import build_config, load_config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core import trial as rows
+from bayesopt_cli.core.curve import with_curve
 from bayesopt_cli.core.errors import BayesoptError, InputError
 from bayesopt_cli.core.trial import SECONDS_METRIC, Result, Status
 from bayesopt_cli.exchange.words import read_point, read_result, read_trial
-from bayesopt_cli.execute.early_stop import bar_from
-from bayesopt_cli.ledger.layout import NOTE, ORIGIN, SEED, SEM, STARTED
+from bayesopt_cli.ledger.layout import NOTE, OPTIONAL, ORIGIN, SEED, SEM, STARTED
 from bayesopt_cli.ledger.store import Ledger
 from bayesopt_cli.study import Study, open_study, points_tried
 from bayesopt_cli.study.failures import Failures
@@ -37,7 +38,6 @@ class Search:
 
     def __init__(self, config: Values | FilePath) -> None:
         self._converter = Converter()
-        self._curves: dict[int, list[float]] = {}
         if isinstance(config, str | os.PathLike):
             self._config = load_config(Path(config), tried=points_tried)
             self._study = open_study(self._config, _log.warning)
@@ -66,10 +66,8 @@ class Search:
         """Record a number, or a dict of metrics. NaN is a failed trial, and so is a reason in `failed`."""
         values = {} if result is None and failed is not None else result_values(self._config, result)
         told = read_result(self._config, words(self._config, values), failure=failed)
-        if isinstance(trial, Trial):
-            if trial._is_stopped and told.status == Status.OK:
-                told = told._replace(status=Status.STOPPED, note=f"behind at step {len(trial._curve)}")
-            self._curves[trial.id] = trial._curve
+        if isinstance(trial, Trial) and self._config.early_stop:
+            told = self._with_steps(told, trial)
         self._study.tell(_id_of(trial), told, replace)
 
     def optimize(self, function: Callable[..., Any], *, progress: bool | None = None) -> Best | None:
@@ -85,11 +83,13 @@ class Search:
         try:
             while not failures.explain() and time.monotonic() < deadline:
                 bar.draw()
-                if not (asked := study.ask(status=Status.RUNNING, lease=True)):
+                if not (
+                    asked := study.ask(status=Status.RUNNING, lease=True, seconds_left=deadline - time.monotonic())
+                ):
                     break
                 result = Result(Status.INTERRUPTED, {}, {})
                 try:
-                    result, error = self._call(function, asked[0])
+                    result, error = self._call(function, self._handed_out(asked[0]))
                 finally:
                     failures.note(study.finish(asked[0].id, result))
         finally:
@@ -148,6 +148,7 @@ class Search:
     def trials(self) -> list[dict[str, Any]]:
         """A flat dict for each trial, with the ledger's columns: ready for `pandas.DataFrame`."""
         config, trials = self._config, self._study.trials()
+        optional = {column: field for column, (field, _) in OPTIONAL.items() if any(getattr(t, field) for t in trials)}
         with_errors = [name for name in config.measures if any(name in trial.sems for trial in trials)]
         return [
             {"trial.id": trial.id, "trial.status": str(trial.status)}
@@ -156,6 +157,7 @@ class Search:
             | {name: trial.value(name) for name in config.measures}
             | {name + SEM: trial.sems.get(name) for name in with_errors}
             | {STARTED: trial.started, SEED: trial.seed, ORIGIN: str(trial.origin), NOTE: trial.note}
+            | {column: getattr(trial, field) for column, field in optional.items()}
             for trial in trials
         ]
 
@@ -196,23 +198,39 @@ class Search:
 
     def _handed_out(self, row: rows.Trial) -> Trial:
         config = self._config
-        leaders = ranking.ranked(config, self._study.trials()) if config.early_stop else []
-        bar = bar_from([self._curves[trial.id] for trial in leaders if self._curves.get(trial.id)])
-        return Trial(row.id, self._converter.values(config, row.point), row.seed or 0, None, config.goals[0], bar)
+        return Trial(row.id, self._converter.values(config, row.point), row.seed or 0, None, row.steps)
 
-    def _call(self, function: Callable[..., Any], row: rows.Trial) -> tuple[Result, Exception | None]:
+    def _with_steps(self, result: Result, trial: Trial) -> Result:
+        """A trial that went on past its last step, against the advice of `report`, is a whole one."""
+        was_ended = result.status == Status.OK and len(trial._curve) == trial.steps
+        result = with_curve(result, self._config.goals[0], trial._curve)
+        return result._replace(status=Status.STOPPED) if was_ended else result
+
+    def _call(self, function: Callable[..., Any], trial: Trial) -> tuple[Result, Exception | None]:
         """Like `run`, it reads only the metrics that the config names, and measures the time itself."""
         config, began = self._config, time.perf_counter()
         try:
-            returned = function(**self._converter.values(config, row.point))
+            returned = function(**trial.parameters)
+            if isinstance(returned, Generator):
+                returned = self._follow(returned, trial)
             values = {SECONDS_METRIC: round(time.perf_counter() - began, 6)}
             if config.metrics:
                 given = result_values(config, returned).items()
                 values |= {name: value for name, value in given if str(name).removesuffix(SEM) in config.measures}
-            return read_result(config, words(config, values)), None
+            result = read_result(config, words(config, values))
+            return self._with_steps(result, trial) if config.early_stop else result, None
         except Exception as error:
             seconds, note = round(time.perf_counter() - began, 6), f"{type(error).__name__}: {error}"
             return Result(Status.FAILED, {}, {}, seconds, note.partition("\n")[0][:200]), error
+
+    def _follow(self, steps: Generator[Any, None, None], trial: Trial) -> Any:
+        """Each value that a function yields is a step, and the last one is its result."""
+        latest, name = None, self._config.objectives[0]
+        with closing(steps):
+            for latest in steps:
+                if not trial.report(latest[name] if isinstance(latest, Mapping) else latest):
+                    break
+        return latest
 
 
 def _rows(values: Any) -> list[Values]:

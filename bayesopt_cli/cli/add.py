@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 
 import click
@@ -6,6 +7,7 @@ from bayesopt_cli.cli.options import format_option, notify, with_config, with_ro
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import name_trials
+from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.trial import Origin, Status, Trial
 from bayesopt_cli.exchange.added_file import read_queue, read_results
 from bayesopt_cli.exchange.words import read_trial
@@ -69,5 +71,8 @@ def _say_if_unanswered(trials: list[Trial]) -> None:
 def _say_if_stuck(config: Config, trials: list[Trial]) -> None:
     if goal := ranking.goal_reached(config, trials):
         notify(f"The search has stopped at its `{goal}`. Change that in the config for the queue to run.")
-    elif config.has_budget and (needed := ranking.spent(trials)) > config.budget:
+    elif (
+        config.has_budget
+        and (needed := math.ceil(Levels(config, trials).cost(ranking.charged(trials)))) > config.budget
+    ):
         notify(f"The budget is {config.budget} trials. Raise `trials` to {needed} for the whole queue to run.")

@@ -12,7 +12,7 @@ Conflicts = Iterator[tuple[Node, str]]
 
 
 def check_combinations(config: Config, root: Node) -> None:
-    for conflicts in (_several_objectives, _one_objective, _method, _parallel):
+    for conflicts in (_several_objectives, _one_objective, _levels, _method, _parallel):
         for node, reason in conflicts(config, root):
             raise node.error(reason)
 
@@ -23,7 +23,7 @@ def _several_objectives(config: Config, root: Node) -> Conflicts:
     if config.target is not None:
         yield root["target"], "target needs a single objective. Remove it, or make the other objectives constraints."
     if config.early_stop:
-        yield root["early_stop"], "early_stop needs a single objective to tell which trials are behind. Remove it."
+        yield root["early_stop"], "early_stop needs a single objective to follow. Remove it."
     for key in ("signal_variance", "noise_variance"):
         if getattr(config.model, key) is not None:
             yield root["model"][key], f"{key} is in one metric's units, so it needs a single objective. Remove it."
@@ -42,6 +42,22 @@ def _one_objective(config: Config, root: Node) -> Conflicts:
         yield root["early_stop"], f"{follows} by one run, and repeats makes several. Remove one of the two."
 
 
+def _levels(config: Config, root: Node) -> Conflicts:
+    if config.resumes and config.repeats > 1:
+        yield root["repeats"], "each repeat would resume from the last one's {trial.checkpoint}. Remove one of the two."
+    if not (name := config.space.fidelity):
+        return
+    if config.early_stop:
+        yield root["early_stop"], f"early_stop makes the steps the fidelity, and {name} is one already. Keep one."
+    if any(name in constraint.names for constraint in config.parameter_constraints):
+        yield (
+            root.key("constraints"),
+            f"{name} is the fidelity, so no constraint on parameters can name it. Write its max.",
+        )
+    if name in (config.model.length_scale or ()) and name in root["model"]["length_scale"]:
+        yield root["model"]["length_scale"].key(name), f"{name} is the fidelity, which has no length scale. Remove it."
+
+
 def _method(config: Config, root: Node) -> Conflicts:
     if config.method == "bayes":
         return
@@ -53,7 +69,7 @@ def _method(config: Config, root: Node) -> Conflicts:
     for name, parameter in config.space.parameters.items():
         if parameter.prior:
             yield root["parameters"][name].key("prior"), f"the prior of {name} {ignored}"
-        if config.method == "grid" and parameter.size is None:
+        if config.method == "grid" and parameter.size is None and name != config.space.fidelity:
             yield root["parameters"].key(name), f"{name} is continuous, so method: grid needs a step for it. Add one."
 
 

@@ -1,7 +1,7 @@
 """Read what a trial runs with: the commands, `env` and `templates`. Check every placeholder in them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -14,12 +14,14 @@ from bayesopt_cli.core.errors import did_you_mean
 from bayesopt_cli.core.space import Choice, Space
 from bayesopt_cli.placeholders.fill import Command, Filling, fill_site
 from bayesopt_cli.placeholders.parse import (
+    CHECKPOINT,
     WHOLE_POINT,
     Placeholder,
     check_names,
     known_names,
     passed_through,
     placeholders,
+    uses,
 )
 from bayesopt_cli.placeholders.shell import QUOTABLE, Site, parse_script
 
@@ -79,7 +81,7 @@ def check_placeholders(config: Config, given: dict[str, Any], root: Node) -> Non
     names = known_names(config.space.parameters)
     reached: set[str] = set()
     texts = []
-    for key, node, text in _texts(config, given):
+    for key, node, text in _texts(config.templates, given):
         with _reported_at(node, key):
             check_names(text, names)
             if key in COMMAND_KEYS and isinstance(given[key], Node):
@@ -101,13 +103,17 @@ def check_placeholders(config: Config, given: dict[str, Any], root: Node) -> Non
             raise root["parameters"].key(name).error(_reaches_nothing(name, strays, texts))
 
 
-def _texts(config: Config, given: dict[str, Any]) -> Iterator[tuple[str, Node, str]]:
+def uses_checkpoint(given: dict[str, Any], templates: Mapping[str, str]) -> bool:
+    return any(uses(text, CHECKPOINT) for key, _, text in _texts(templates, given) if key != "teardown")
+
+
+def _texts(templates: Mapping[str, str], given: dict[str, Any]) -> Iterator[tuple[str, Node, str]]:
     """Everything that takes placeholders, with what to call it and its place."""
     for key in COMMAND_KEYS:
         command = given.get(key, [])
         yield from ((key, node, str(node.text)) for node in (command if isinstance(command, list) else [command]))
     yield from (("env", node, str(node.text)) for node in given.get("env", {}).values())
-    yield from ((node.describe(), node, config.templates[name]) for name, node in given.get("templates", {}).items())
+    yield from ((node.describe(), node, templates[name]) for name, node in given.get("templates", {}).items())
     files = [rule["file"] for rule in given.get("metrics", {}).values() if "file" in rule]
     yield from (("metrics", node, str(node.text)) for node in files)
 
@@ -129,7 +135,7 @@ def _check_site(site: Site, config: Config) -> None:
     for parameter in parameters.values() if name in WHOLE_POINT else [parameters[name]] if name in parameters else []:
         for value in parameter.values if isinstance(parameter, Choice) else ["1"]:
             fill_site(site, Filling(config.space, {parameter.name: value}, 1, config.dir, 1, 0))
-    if name == "trial.dir":
+    if name in ("trial.dir", CHECKPOINT):
         fill_site(site, Filling(config.space, {}, 1, config.trial_dir(1), 1, 0))
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.placeholders.fill import Command
+from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.placeholders.fill import Command, Filling
 
 
 class MetricRule(NamedTuple):
@@ -44,3 +45,6 @@ class Config(Problem):
 
     def trial_dir(self, trial_id: int) -> Path:
         return self.dir / "trials" / str(trial_id)
+
+    def filling(self, trial: Trial, slot: int = 0) -> Filling:
+        return Filling(self.space, trial.point, trial.id, self.trial_dir(trial.id), trial.seed or 0, slot, trial.first)

@@ -46,6 +46,9 @@ PARAMETER_KEYS = {
     "value": Key(VALUE, "A constant."),
     "default": Key(VALUE, "Your present setting. The first trial uses the defaults."),
     "prior": Key(section(PRIOR_KEYS, "{mean: 0.1, sd: 0.5}"), "A belief that steers early trials and fades."),
+    "fidelity": Key(
+        BOOLEAN, "More of it is dearer and truer. Settings are screened at low values; best has the highest."
+    ),
     "when": Key(
         mapping_of(list_of(VALUE, MAX_VALUES, or_one=True), MAX_PARAMETERS, "{optimizer: [sgd]}"),
         "Active only when each of these parameters has one of these values.",
@@ -93,7 +96,7 @@ CONFIG_KEYS = {
     ),
     "minimize": Key(OBJECTIVES, "The metric, or metrics, to make small."),
     "maximize": Key(OBJECTIVES, "The metric, or metrics, to make large."),
-    "trials": Key(whole(1), "The total number of trials, over all runs."),
+    "trials": Key(whole(1), "The budget in whole trials, over all runs."),
     "seed": Key(whole(0), "Decides every random choice."),
     "dir": Key(TEXT, "The output folder."),
     "trial_timeout": Key(DURATION, "End a trial that takes longer than this."),
@@ -121,7 +124,9 @@ CONFIG_KEYS = {
     "start": Key(
         list_of(mapping_of(VALUE, MAX_PARAMETERS, "{lr: 0.01}"), MAX_ITEMS, or_one=True), "Points to try first."
     ),
-    "early_stop": Key(BOOLEAN, "End a trial whose objective falls behind that of the best finished ones."),
+    "early_stop": Key(
+        BOOLEAN, "Screen settings by ending their trials after a few steps, and finish the promising ones."
+    ),
     "method": Key(one_of("bayes", "random", "grid"), "How points are chosen."),
     "model": Key(section(MODEL_KEYS, "{kernel: rbf}"), "Settings of the Gaussian process."),
     "acquisition": Key(

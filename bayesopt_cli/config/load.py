@@ -8,10 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from bayesopt_cli.config.combinations import check_combinations
-from bayesopt_cli.config.commands import COMMAND_KEYS, build_command, build_env, check_placeholders, read_templates
+from bayesopt_cli.config.commands import (
+    COMMAND_KEYS,
+    build_command,
+    build_env,
+    check_placeholders,
+    read_templates,
+    uses_checkpoint,
+)
 from bayesopt_cli.config.conditions import check_spelling, with_conditions
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.document import read_document
+from bayesopt_cli.config.fidelity import find_fidelity
 from bayesopt_cli.config.keys import CONFIG
 from bayesopt_cli.config.metrics import build_metrics, build_objectives
 from bayesopt_cli.config.nodes import Entry, Node, shorten
@@ -49,12 +57,14 @@ def build_config(root: Node, path: Path, tried: PointsTried = lambda _: ()) -> C
         from bayesopt_cli.config.constraints import build_constraints
 
         fields["parameter_constraints"], fields["metric_constraints"] = build_constraints(constraints, space, metrics)
+    templates = read_templates(given.get("templates", {}), path.parent, root["templates"])
     fields.update(
         dir=_path(given["dir"], path) if "dir" in given else path.with_name(f"{path.stem}.bayesopt"),
         metrics=tuple(metrics),
         rules=metrics,
+        resumes=uses_checkpoint(given, templates),
         env=build_env(given.get("env", {}), root["env"]),
-        templates=read_templates(given.get("templates", {}), path.parent, root["templates"]),
+        templates=templates,
         start=build_start(given.get("start", []), space, fields.get("parameter_constraints", ()), root),
         gpus=_gpus(given.get("gpus", [])),
         scheduler=_scheduler(given["scheduler"], path) if "scheduler" in given else None,
@@ -75,7 +85,7 @@ def _space(specs: dict[str, Any] | None, root: Node) -> Space:
         raise root.key("parameters").error("there are no parameters. Add 'parameters:', and under it one a line.")
     node = root["parameters"]
     parameters = {name: build_parameter(name, spec, node) for name, spec in specs.items()}
-    return Space(with_conditions(parameters, _conditions(specs), node))
+    return Space(with_conditions(parameters, _conditions(specs), node), find_fidelity(parameters, specs, node))
 
 
 def _conditions(specs: dict[str, Any]) -> dict[str, dict[str, list[Node]]]:

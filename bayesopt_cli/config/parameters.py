@@ -17,9 +17,9 @@ MAX_STEPS = 1e14
 _FORMS = "Write a range ({min: 0.0, max: 1.0}), a choice ([a, b]), {type: bool} or a constant."
 _KEYS_BY_FORM = {
     "a constant": {"value"},
-    "a choice": {"values", "ordered", "prior"},
+    "a choice": {"values", "ordered", "prior", "fidelity"},
     "a bool": {"type"},
-    "a range": {"type", "min", "max", "log", "step", "prior"},
+    "a range": {"type", "min", "max", "log", "step", "prior", "fidelity"},
 }
 
 

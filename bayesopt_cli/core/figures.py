@@ -34,6 +34,11 @@ def clock(seconds: float) -> str:
     return f"{minutes}m{rest:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
 
 
+def work(trials: float) -> str:
+    """Whole trials' worth, rounded down so that a budget never looks spent before it is."""
+    return f"{math.floor(trials * 10 + 1e-6) / 10:.1f}".removesuffix(".0")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

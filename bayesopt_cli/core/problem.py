@@ -1,14 +1,14 @@
 """What is searched for, and how. The defaults of these keys are here."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from bayesopt_cli.core.constraint import Constraint
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.quantities import Quantity
-from bayesopt_cli.core.space import Point, Space
+from bayesopt_cli.core.space import Choice, Point, Space
 from bayesopt_cli.core.trial import SECONDS_METRIC, Status, Trial
 
 DEFAULT_TRIALS = 50
@@ -49,6 +49,7 @@ class Problem:
 
     seed: int = 0
     early_stop: bool = False
+    resumes: bool = False  # a promoted setting goes on from its checkpoint
     method: Literal["bayes", "random", "grid"] = "bayes"
     model: ModelOptions = field(default_factory=ModelOptions)
     acquisition: AcquisitionOptions = field(default_factory=AcquisitionOptions)
@@ -77,6 +78,24 @@ class Problem:
         """Those without which a trial cannot be judged: the objectives, then what the constraints name."""
         constrained = {name for constraint in self.metric_constraints for name in constraint.names}
         return tuple(dict.fromkeys([*self.objectives, *(name for name in self.measures if name in constrained)]))
+
+    @property
+    def has_levels(self) -> bool:
+        return self.early_stop or self.space.fidelity is not None
+
+    @cached_property
+    def top(self) -> Point:
+        """The fidelity at its highest; empty if there is none."""
+        return {self.space.fidelity: self.space.parameters[self.space.fidelity].highest} if self.space.fidelity else {}
+
+    @cached_property
+    def whole(self) -> "Problem":
+        """The problem of whole trials alone, in which the fidelity is a constant."""
+        if not self.space.fidelity:
+            return self
+        parameter = self.space.parameters[self.space.fidelity]
+        constant = Choice(name=self.space.fidelity, options={parameter.highest: parameter.data(parameter.highest)})
+        return replace(self, space=Space({**self.space.parameters, self.space.fidelity: constant}))
 
     def reported_metrics(self, trial: Trial) -> dict[str, float]:
         """A trial's metrics, with its time where that is an objective."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 from bayesopt_cli.core import pareto
 from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
 
@@ -71,15 +72,15 @@ def waiting(trials: Sequence[Trial]) -> list[Trial]:
     return [t for t in trials if t.status in _WAITING or (t.rerun and awaits_rerun(t))]
 
 
-def spent(trials: Sequence[Trial]) -> int:
-    """How many trials count against the budget. Pending ones do."""
+def charged(trials: Sequence[Trial]) -> list[Trial]:
+    """Those that count against the budget. Pending ones do."""
     added, removed = Origin.ADDED, Status.REMOVED
-    return sum(1 for t in trials if t.origin != added and t.status != removed and not (t.rerun and awaits_rerun(t)))
+    return [t for t in trials if t.origin != added and t.status != removed and not (t.rerun and awaits_rerun(t))]
 
 
-def begun(trials: Sequence[Trial]) -> int:
-    """The part of `spent` that is not still waiting for its turn."""
-    return spent(trials) - spent(waiting(trials))
+def begun(trials: Sequence[Trial]) -> list[Trial]:
+    """Those of `charged` that are not still waiting for their turn."""
+    return [trial for trial in charged(trials) if trial.status not in _WAITING]
 
 
 def goal_reached(problem: Problem, trials: Sequence[Trial]) -> Reason | None:
@@ -94,7 +95,7 @@ def goal_reached(problem: Problem, trials: Sequence[Trial]) -> Reason | None:
 
 
 def _is_eligible(problem: Problem, trial: Trial) -> bool:
-    return is_feasible(problem, trial) and problem.covers(trial.point)
+    return is_feasible(problem, trial) and problem.whole.covers(trial.point)
 
 
 def _costs(problem: Problem, trial: Trial) -> pareto.Costs:
@@ -102,9 +103,13 @@ def _costs(problem: Problem, trial: Trial) -> pareto.Costs:
 
 
 def _has_stalled(problem: Problem, trials: Sequence[Trial], patience: int) -> bool:
-    """The last improvement is the newest of the best trials, leaving out those that only equal an earlier one."""
+    """The last improvement is the newest of the best trials, leaving out those that only equal an earlier one.
+
+    Only whole trials can improve, so only they try the patience.
+    """
     first_of_equals = {_costs(problem, trial): trial.id for trial in reversed(best(problem, trials))}
     if not first_of_equals:
         return False
     since = trials[bisect_right(trials, max(first_of_equals.values()), key=lambda trial: trial.id) :]
-    return spent([trial for trial in since if trial.status in FINISHED]) >= patience
+    levels = Levels(problem, trials)
+    return len(charged([t for t in since if t.status in FINISHED and levels.of(t) is None])) >= patience

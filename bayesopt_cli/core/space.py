@@ -75,6 +75,10 @@ class Range(_Named):
         value = _exact(self.low) + index * _exact(self.stride)
         return str(int(value)) if self.integer else format_number(float(value))
 
+    @property
+    def highest(self) -> str:
+        return self.level(self.size - 1) if self.size else format_number(self.high)
+
     def nearest(self, number: float) -> str:
         """The value that really runs in place of `number`: on the grid, or rounded to a readable length."""
         if self.stride is not None and self.size is not None:
@@ -126,6 +130,10 @@ class Choice(_Named):
     def level(self, index: int) -> str:
         return self.values[index]
 
+    @property
+    def highest(self) -> str:
+        return self.values[-1]
+
     def read(self, text: str) -> str:
         if text in self.options:
             return text
@@ -164,6 +172,7 @@ Parameter = Range | Choice
 @dataclass(frozen=True)
 class Space:
     parameters: Mapping[str, Parameter]  # by name, in the config's order
+    fidelity: str | None = None  # the parameter that makes a trial dearer and truer
 
     @cached_property
     def parents_first(self) -> tuple[Parameter, ...]:
@@ -197,8 +206,8 @@ class Space:
         return [name for name in self.parameters if active[name]]
 
     def complete(self, given: Mapping[str, str]) -> Point:
-        """A whole point: a missing value takes its default, else the middle; inactive ones are dropped."""
-        values = {name: given[name] if name in given else _fallback(p) for name, p in self.parameters.items()}
+        """A whole point, without inactive values. A missing one is the default, else the middle or a fidelity's top."""
+        values = {name: given[name] if name in given else self._fallback(p) for name, p in self.parameters.items()}
         return {name: values[name] for name in self.active_names(values)}
 
     def contains(self, point: Point) -> bool:
@@ -220,14 +229,15 @@ class Space:
         wanted = self.parameters if names is None else filter(self.parameters.__contains__, names)
         return {name: self.parameters[name].number(point[name]) if name in point else math.nan for name in wanted}
 
-
-def _fallback(parameter: Parameter) -> str:
-    if parameter.default is not None:
-        return parameter.default
-    if isinstance(parameter, Range):
-        low, high = parameter.low, parameter.high
-        return parameter.nearest(math.sqrt(low) * math.sqrt(high) if parameter.log else low / 2 + high / 2)
-    return parameter.level((parameter.size - 1) // 2 if parameter.ordered else 0)
+    def _fallback(self, parameter: Parameter) -> str:
+        if parameter.default is not None:
+            return parameter.default
+        if parameter.name == self.fidelity:
+            return parameter.highest
+        if isinstance(parameter, Range):
+            low, high = parameter.low, parameter.high
+            return parameter.nearest(math.sqrt(low) * math.sqrt(high) if parameter.log else low / 2 + high / 2)
+        return parameter.level((parameter.size - 1) // 2 if parameter.ordered else 0)
 
 
 def _exact(number: float) -> Decimal:

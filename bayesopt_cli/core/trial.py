@@ -38,6 +38,7 @@ class Origin(StrEnum):
     GRID = "grid"
     QUEUED = "queued"
     ADDED = "added"
+    PROMOTED = "promoted"
 
 
 class Trial(NamedTuple):
@@ -56,6 +57,8 @@ class Trial(NamedTuple):
     first: int | None = None  # the first trial of its setting, if that is another
     rerun: bool = False  # a failure that ended a run: it costs no budget, and runs again
     units: Mapping[str, Unit] | None = None  # only of a row to add; None if its numbers are taken on trust
+    steps: int | None = None  # with early_stop: how many it took if it is ok, and else after how many it is ended
+    curve: tuple[float, ...] = ()  # with early_stop: the best objective so far, at each of curve.MILESTONES
 
     def value(self, metric: str) -> float | None:
         return self.seconds if metric == SECONDS_METRIC else self.metrics.get(metric)
@@ -72,3 +75,5 @@ class Result(NamedTuple):
     units: Mapping[str, Unit] | None = None  # of the readings that had one
     exit_code: int | None = None
     point: Mapping[str, str] = MappingProxyType({})  # values that were really run, in place of those asked for
+    steps: int | None = None
+    curve: tuple[float, ...] = ()

@@ -8,10 +8,10 @@ from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.space import Choice, Point, Range
 from bayesopt_cli.core.trial import FINISHED, SECONDS_METRIC, Origin, Result, Status, Trial
-from bayesopt_cli.ledger.cells import Notation, escape, one_of, unescape
+from bayesopt_cli.ledger.cells import Notation, escape, one_of, unescape, whole_number
 from bayesopt_cli.ledger.changes import offered
 from bayesopt_cli.ledger.csv_file import quoted
-from bayesopt_cli.ledger.layout import NOTE, SEM, STATUS, Cells, result_columns
+from bayesopt_cli.ledger.layout import NOTE, SEM, STATUS, STEPS, Cells, result_columns
 from bayesopt_cli.ledger.row_reader import RowReader, read_cell
 
 
@@ -29,14 +29,14 @@ def read_result(problem: Problem, words: Sequence[str], sem: str | None = None, 
     named = [word if "=" in word else f"{objectives[0]}={word}" for word in words]
     if sem is not None:
         named.append(f"{objectives[0]}{SEM}={sem}")
-    cells = _cells(problem, named, [*result_columns(problem), *problem.space.parameters, STATUS])
+    cells = _cells(problem, named, [*result_columns(problem), *problem.space.parameters, STATUS, STEPS])
     if failure is not None:
         cells = {STATUS: Status.FAILED, NOTE: escape(failure)} | cells
     read_cell(cells, STATUS, one_of(sorted(FINISHED if failure is None else FINISHED - {Status.OK})))
     point = _point(problem, cells)
     if fault := _why_unrecordable(problem, point):
         raise InputError(f"{fault}. Correct the value, or the config.")
-    return _result(problem, cells)._replace(point=point)
+    return _result(problem, cells)._replace(point=point, steps=read_cell(cells, STEPS, whole_number))
 
 
 def read_trial(problem: Problem, words: Sequence[str], queue: bool) -> Trial:
@@ -71,6 +71,8 @@ def result_words(result: Result) -> list[str]:
     for name, value in values.items():
         unit = (result.units or {}).get(name.removesuffix(SEM))
         words.append(f"{name}={format_number(value)}{f' {unit}' if unit else ''}")
+    if result.steps:
+        words.append(f"{STEPS}={result.steps}")
     if result.status in (Status.TIMEOUT, Status.STOPPED):
         words.append(f"{STATUS}={result.status}")
     return words if result.status == Status.OK else [*words, f"--failed={result.note or result.status}"]

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.trial import Result, Status, Trial
-from bayesopt_cli.execute.curves import Steps
 from bayesopt_cli.placeholders.fill import Filling
 from bayesopt_cli.readings.sightings import Offer
 
@@ -21,13 +20,12 @@ class Job(NamedTuple):
     trial: Trial
     slot: int = 0
     gpu: str | None = None
-    bar: Steps = Steps()  # what early stopping asks of each step
+    stream: str | None = None  # on which steps are counted, if earlier trials have shown it
     only_clean_up: bool = False  # deal with what a killed run left of the trial, and run nothing new
 
     @property
     def filling(self) -> Filling:
-        config, trial = self.config, self.trial
-        return Filling(config.space, trial.point, trial.id, config.trial_dir(trial.id), trial.seed or 0, self.slot)
+        return self.config.filling(self.trial, self.slot)
 
 
 class Outcome(NamedTuple):
@@ -36,7 +34,6 @@ class Outcome(NamedTuple):
     output: str = ""  # the end of what that command printed
     lines: Mapping[str, str] = MappingProxyType({})  # by metric, the text it was read from
     offers: Mapping[str, Sequence[Offer]] = MappingProxyType({})  # by metric that was not found, what was there
-    steps: int | None = None  # how many its curve has, if it was followed
     warning: str = ""  # about a trial whose result stands
     error: str = ""  # why no trial can run at all
     doubt_until: float = 0.0  # by time.monotonic; a shutdown before then may be what ended the command

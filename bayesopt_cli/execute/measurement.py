@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from statistics import mean, stdev
 
 from bayesopt_cli.config.config import Config
+from bayesopt_cli.core.curve import with_curve
 from bayesopt_cli.core.trial import SECONDS_METRIC, Result, Status
 from bayesopt_cli.core.units import are_same
 from bayesopt_cli.core.values import Reading, Unreadable
-from bayesopt_cli.execute.curves import falls_behind, save_curve
+from bayesopt_cli.execute.curves import save_curve
 from bayesopt_cli.execute.folder import TrialFolder
 from bayesopt_cli.execute.job import Job, Outcome, without_metrics
 from bayesopt_cli.placeholders.fill import Filling, fill_text
@@ -51,33 +52,33 @@ class Measurement:
         goals = {goal.name: goal for goal in config.goals}
         self._metrics = [Metric(name, rule, goals.get(name)) for name, rule in config.rules.items()]
         self._logs = folder.stdout, folder.stderr
-        stream = job.bar.stream if job.bar.values else None
-        self._curve = Curve(self._metrics[0], self._logs, files, stream) if config.early_stop else None
-        self._behind: tuple[int, Reading] | None = None  # the step at which it fell behind, and its reading there
+        is_resumed = config.resumes and job.trial.first  # then its steps are only the rest of a curve
+        is_followed = config.early_stop and not is_resumed
+        self._curve = Curve(self._metrics[0], self._logs, files, job.stream) if is_followed else None
+        self._screened: Sequence[Reading] = ()  # its steps, once it has taken as many as it was to
         self._next_look = 0.0
         self._give_up_at = math.inf
 
     def should_end(self) -> bool:
         """Whether to end the running command early. It may be called as often as is convenient."""
         began = time.monotonic()
-        if self._curve and not self._behind and began >= self._next_look:
+        if self._curve and (limit := self._job.trial.steps) and not self._screened and began >= self._next_look:
             try:
                 steps = self._curve.steps(checkpoint=self._checkpoint)
             except _Abandoned:
                 return False
-            if step := falls_behind(self._job.config, steps, self._job.bar):
-                self._behind = step, steps[step - 1]
+            self._screened = steps[:limit] if len(steps) >= limit else ()
             self._next_look = began + min(5.0, REST * (time.monotonic() - began))
-        return self._behind is not None
+        return bool(self._screened)
 
     def complete(self, outcome: Outcome) -> Outcome:
         """The command's outcome, with its metrics or the reason why there are none."""
         result = outcome.result
-        if result.status == Status.INTERRUPTED and self._behind:
-            step, reading = self._behind
-            result = result._replace(status=Status.STOPPED, note=f"behind at step {step}")
-            readings = {} if math.isnan(reading.value) else {self._metrics[0].name: reading}
-            return outcome._replace(result=_with_readings(result, readings))
+        if result.status == Status.INTERRUPTED and self._screened:
+            last = self._screened[-1]
+            readings = {} if math.isnan(last.value) else {self._metrics[0].name: last}
+            result = _with_readings(result._replace(status=Status.STOPPED), readings)
+            return outcome._replace(result=self._with_curve(result, self._screened))
         if result.status != Status.OK:
             return outcome
         self._give_up_at = math.inf
@@ -85,12 +86,17 @@ class Measurement:
             outcome = self._read(outcome)
             if self._curve:
                 steps = self._curve.steps(is_over=True, checkpoint=self._checkpoint)
-                save_curve(self._folder.path, self._metrics[0].name, self._curve.stream, steps)
-                outcome = outcome._replace(steps=len(steps))
+                outcome = outcome._replace(result=self._with_curve(outcome.result, steps))
         except _Abandoned:
             if not outcome.lines:
                 return outcome._replace(result=without_metrics(Status.INTERRUPTED))
         return outcome
+
+    def _with_curve(self, result: Result, steps: Sequence[Reading]) -> Result:
+        assert self._curve
+        goal, values = self._job.config.goals[0], [reading.value for reading in steps]
+        save_curve(self._folder.path, goal.name, self._curve.stream, values)
+        return with_curve(result, goal, values)
 
     def _read(self, outcome: Outcome) -> Outcome:
         reader = Reader(self._metrics, Sources(self._logs, self._files, self._checkpoint))

@@ -80,6 +80,8 @@ class _Runner:
         fillings = [first._replace(seed=seed) for seed in _seeds(first.seed, self._config.repeats)]
         self._templates = {}
         self._write_templates(first)
+        if self._config.resumes:
+            first.checkpoint.mkdir(parents=True, exist_ok=True)
         before = metric_files(self._config, first) if self._config.setup else {}
         setup = until_teardown.enter_context(self._set_up())
         if setup and setup.result.status != Status.OK:
@@ -143,7 +145,7 @@ class _Runner:
         for name, written in from_setup.items():
             files[name].count_as_new(written)
         measurement = Measurement(self._job, self._folder, files, self._control.interrupted)
-        should_end = measurement.should_end if self._config.early_stop else None
+        should_end = measurement.should_end if self._job.trial.steps else None
         step = Step("command", self._config.command, filling, seconds_allowed, should_end=should_end)
         with self._step(step) as outcome:
             pass  # what the command has left running ends here, before its output is read

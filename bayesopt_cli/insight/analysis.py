@@ -7,16 +7,18 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from bayesopt_cli.core.errors import BayesoptError
+from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.ranking import awaits_rerun
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Trial
 from bayesopt_cli.insight.belief import Belief, Normal
 from bayesopt_cli.model.arrays import Array, Score
+from bayesopt_cli.model.threads import one_thread
 from bayesopt_cli.search.acquisition import feasibility
-from bayesopt_cli.search.encoding import Encoding
-from bayesopt_cli.search.history import History, HistoryReader
+from bayesopt_cli.search.evidence import Evidence
+from bayesopt_cli.search.foresight import foresight
+from bayesopt_cli.search.history import History
 from bayesopt_cli.search.modeller import Modeller
-from bayesopt_cli.search.region import Region
 
 MODELLED_POINTS = 1000  # more than a proposal can afford, under the same hyperparameters
 MOST_CONTENDERS = 1000
@@ -25,15 +27,18 @@ CROWDED = 0.05  # a distance in the unit cube
 
 
 class Analysis:
-    """Fitted when first needed. Trials that have not finished play no part."""
+    """Fitted when first needed. It is about whole trials, and those that have not finished play no part."""
 
     def __init__(self, problem: Problem, trials: Sequence[Trial]) -> None:
-        self.problem = problem
-        self.encoding = Encoding(problem.space)
-        self.region = Region(self.encoding, problem.parameter_constraints)
-        self.modeller = Modeller(problem, self.encoding)
         by_id = {trial.id: trial for trial in trials if trial.status in FINISHED and not awaits_rerun(trial)}
-        self.history = HistoryReader(problem, self.region).read(list(by_id.values()))
+        evidence = Evidence(problem)
+        self.problem, self.levels = problem.whole, Levels(problem, list(by_id.values()))
+        self.region, self.encoding, self.modeller = evidence.region, evidence.region.encoding, evidence.whole_modeller
+        histories = evidence.read(self.levels)
+        with one_thread():
+            is_guided = self.levels.low and not any(foresight(self.levels, goal).misleads for goal in problem.goals)
+            self.history = evidence.guided(histories) if is_guided else histories.whole
+        self.screens = int(histories.low.ok.sum()) if histories.low and self.history.guides else 0
         self.trials = [by_id[trial_id] for trial_id in self.history.ids.tolist()]  # one for each row of the history
         self.failures = [trial for trial in trials if trial.status in FAILURES]
         self.results = int(self.history.ok.sum())

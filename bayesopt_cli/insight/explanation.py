@@ -8,6 +8,7 @@ from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.description import describe
 from bayesopt_cli.insight.failing_region import failing_region
 from bayesopt_cli.insight.findings import Advice, Explanation
+from bayesopt_cli.insight.screening import how_levels_predict
 from bayesopt_cli.model.threads import one_thread
 
 FEWEST_TO_DESCRIBE = 3
@@ -21,7 +22,7 @@ def explain(model: Analysis) -> Explanation:
     can_grow = every_point is None or len(history.tried) < len(every_point)
     so_far = f"{counted(model.results, 'result')} so far, and about {needed} are needed"
     too_few = Advice("too_few_trials", f"Too few trials to tell much: {so_far}.")
-    advice = [too_few] if model.results < needed and can_grow else []
+    advice = [too_few] if max(model.results, model.screens) < needed and can_grow else []
     if model.failures and not model.results:
         text = f"No trial has a result, and {len(model.failures)} failed. Try the command with bayesopt check --run."
         note = model.failures[-1].note
@@ -37,6 +38,7 @@ def explain(model: Analysis) -> Explanation:
                     text = "Check that the parameters reach the program, and that it prints enough digits."
                     value = figure(goal.value(float(costs[0])))
                     advice.append(Advice("all_equal", f"Every trial gave {goal.name} = {value}. {text}"))
+        advice += how_levels_predict(model.levels)
         if region := failing_region(model):
             advice.append(region)
         if descriptions and model.results >= needed:

@@ -68,6 +68,7 @@ Kind = Literal[
     "noisy",
     "failing_region",
     "little_left",
+    "screening",
 ]
 
 

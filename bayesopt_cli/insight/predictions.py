@@ -26,11 +26,14 @@ def predict(
             f"--samples takes at most {MOST_JOINT_POINTS:,} points, and {MOST_SAMPLED_VALUES:,} values in all. "
             "Give fewer points, or ask for fewer draws."
         )
+    for fidelity, top in problem.top.items():
+        if any(point.get(fidelity, top) != top for point in given):
+            raise InputError(f"{fidelity} is the fidelity, and predictions are of whole trials. Leave it out.")
     model = Analysis(problem, trials)
     rest: Point = {}
     for row in model.ranking(0)[::-1]:
         rest |= model.trials[row].point
-    points = [problem.space.complete(rest | point) for point in given]
+    points = [problem.space.complete(rest | point | problem.top) for point in given]
     if name := next((name for name in needed if all(name not in point for point in points)), None):
         needs = problem.space.parameters[name].condition
         raise InputError(f"{name} is active only when {needs}. Set that too, or leave {name} out.")

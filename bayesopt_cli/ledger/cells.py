@@ -104,3 +104,10 @@ class Notation:
         cells = (cells[index] for _, cells in rows for index in self._columns if index < len(cells))
         numerals = (numeral for cell in cells for numeral in _NUMERAL.findall(cell) if not _EITHER.fullmatch(numeral))
         return {"," if _DECIMAL_COMMA.fullmatch(n) else "." * (n.count(".") == 1) for n in numerals} - {""}
+
+
+def numbers(cell: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, cell.strip().removeprefix("[").removesuffix("]").split()))
+    except ValueError:
+        raise ValueError("is not a list of numbers, such as [0.9 0.7], or empty") from None

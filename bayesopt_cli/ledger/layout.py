@@ -8,13 +8,13 @@ from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.space import Range
 from bayesopt_cli.core.trial import FAILURES, RERUN_MARK, SECONDS_METRIC, Origin, Status, Trial
-from bayesopt_cli.ledger.cells import escape, one_of, unescape, whole_number
+from bayesopt_cli.ledger.cells import escape, numbers, one_of, unescape, whole_number
 from bayesopt_cli.ledger.csv_file import join_line, split_line
 
 ID, STATUS = "trial.id", "trial.status"
 STARTED, SEED, ORIGIN, NOTE = "trial.started", "trial.seed", "trial.origin", "trial.note"
 SEM = ".sem"
-RERUN = "trial.rerun"
+RERUN, STEPS = "trial.rerun", "trial.steps"
 
 Cells = dict[str, str]  # one row, by column
 
@@ -22,6 +22,8 @@ Cells = dict[str, str]  # one row, by column
 OPTIONAL: dict[str, tuple[str, Callable[[str], Any]]] = {
     "trial.from": ("first", whole_number),
     RERUN: ("rerun", lambda cell: one_of(["yes", "no"])(cell) == "yes"),
+    STEPS: ("steps", whole_number),
+    "trial.curve": ("curve", numbers),
 }
 
 _STATUSES = {status.value: status for status in Status}
@@ -146,8 +148,18 @@ class Layout:
 
 def _optional_cells(trial: Trial) -> Cells:
     values = {column: getattr(trial, field) for column, (field, _) in OPTIONAL.items()}
-    used = {column: value for column, value in values.items() if value is not None and value is not False}
-    return {column: "yes" if value is True else escape(str(value)) for column, value in used.items()}
+    return {
+        column: _spelling(value)
+        for column, value in values.items()
+        if value is not None and value is not False and value != ()
+    }
+
+
+def _spelling(value: object) -> str:
+    """The brackets keep a spreadsheet from reading a curve as a number, or as a formula."""
+    if isinstance(value, tuple | list):
+        return f"[{' '.join(map(format_number, value))}]"
+    return "yes" if value is True else escape(str(value))
 
 
 def csv_text(problem: Problem, trials: Sequence[Trial]) -> str:

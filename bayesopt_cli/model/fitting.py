@@ -1,13 +1,13 @@
 """Choosing hyperparameters: the posterior's mode, or draws from it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from scipy.optimize import fmin_l_bfgs_b
 
 from bayesopt_cli.model.arrays import Array, Observations
 from bayesopt_cli.model.hyperparameters import LIMIT, Posterior, Recipe
-from bayesopt_cli.model.surrogate import Mixture
+from bayesopt_cli.model.surrogate import Mixture, Surrogate
 
 EVALUATIONS = 40
 TOLERANCE = 1e-3  # relative, on the log density
@@ -27,10 +27,19 @@ class ProcessLearner:
         self._recipe, self._sample = recipe, sample
         self._kept: tuple[object, list[Array]] = None, []
 
-    def fit(self, data: Observations, basis: Observations, seed: list[int], perturb: list[int] | None) -> Mixture:
-        posterior = Posterior(self._recipe, data)
-        if self._kept[0] != (key := (seed, [array.tobytes() for array in basis])):
-            fitted = posterior if len(basis.y) == len(data.y) else Posterior(self._recipe, basis)
+    def fit(
+        self,
+        data: Observations,
+        basis: Observations,
+        guides: Sequence[Surrogate],
+        seed: list[int],
+        perturb: list[int] | None,
+    ) -> Mixture:
+        posterior = Posterior(self._recipe, data, guides)
+        if self._kept[0] != (
+            key := (seed, [array.tobytes() for array in (*basis, *(guide.mean(basis.x) for guide in guides))])
+        ):
+            fitted = posterior if len(basis.y) == len(data.y) else Posterior(self._recipe, basis, guides)
             self._kept = key, self._hyperparameters(fitted, np.random.default_rng(seed))
         shift = PERTURBATION * np.random.default_rng(perturb).standard_normal(posterior.size) if perturb else 0
         return [posterior.fit(theta) for posterior, theta in (_robust(posterior, t + shift) for t in self._kept[1])]

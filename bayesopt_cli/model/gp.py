@@ -1,12 +1,13 @@
 """Exact Gaussian process regression: Rasmussen and Williams (2006), algorithm 2.1."""
 
 import copy
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from bayesopt_cli.model.arrays import Array
+from bayesopt_cli.model.guides import Guides
 from bayesopt_cli.model.kernels import Covariance, Inputs, Kernel
 from bayesopt_cli.model.surrogate import Prediction
 from bayesopt_cli.model.warp import Warp
@@ -45,6 +46,9 @@ class Prior(NamedTuple):
     ordered: int  # how many columns are not labels
     amplitude: float | None = 1.0  # the kernel's factor; None for the most likely one
     trend: float = 0.0  # the mean is trend * trend_shape
+    guides: Guides | None = None  # each adds its feature times a weight, which is normal and integrated out
+    guide_weight: float = 0.0
+    guide_variance: float = 0.0  # as a share of the amplitude
 
 
 class GaussianProcess:
@@ -54,41 +58,52 @@ class GaussianProcess:
         self._factorize(prior, x, y, noise)
 
     def _factorize(self, prior: Prior, x: Array, y: Array, noise: Array) -> None:
-        self.x, self.y, self.noise = x, y, noise
+        self.prior, self.x, self.y, self.noise = prior, x, y, noise
         self._covariance = Covariance(prior.kernel, Inputs(x, prior.ordered))
-        self._whiten = whitener(self._covariance.among_inputs()[0], noise)
-        white = self._whiten @ (y - prior.trend * trend_shape(x[:, : prior.ordered]))
+        self._guided = guided = self._guide(x)[0]
+        self._whiten = whitener(self._with_guides(self._covariance.among_inputs()[0], guided, guided), noise)
+        white = self._whiten @ (y - self._prior_mean(x, guided))
         self._alpha = white @ self._whiten
         self._variance = prior.kernel.variance
         self.signal_variance = prior.amplitude or float(white @ white) / len(y) or 1.0
         self.length_scales = prior.kernel.lengths
-        self.prior = prior
 
     def mean(self, x: Array) -> Array:
-        return self._mean(x, self._covariance.to(x)[0])
+        guided = self._guide(x)[0]
+        cross = self._with_guides(self._covariance.to(x)[0], guided, self._guided)
+        return np.asarray(cross @ self._alpha + self._prior_mean(x, guided))
 
     def predict(self, x: Array, with_gradient: bool = False) -> Prediction:
+        prior = self.prior
+        guided, guided_gradient = self._guide(x, with_gradient)
         cross, cross_gradient = self._covariance.to(x, with_gradient)
-        white = cross @ self._whiten.T
-        sd = np.sqrt(
-            self.signal_variance * np.maximum(self._variance - np.einsum("ij,ij->i", white, white), LEAST_VARIANCE)
-        )
+        white = self._with_guides(cross, guided, self._guided) @ self._whiten.T
+        variance = self._variance - np.einsum("ij,ij->i", white, white)
+        if prior.guides:
+            variance += prior.guide_variance * (guided**2).sum(axis=1)
+        sd = np.sqrt(self.signal_variance * np.maximum(variance, LEAST_VARIANCE))
 
         def gradient(by_mean: Array, by_sd: Array) -> Array:
-            weights = (white * (by_sd * -self.signal_variance / sd)[:, None]) @ self._whiten
+            by_variance = (by_sd * self.signal_variance / sd)[:, None]  # times two
+            weights = (white * -by_variance) @ self._whiten
             weights += by_mean[:, None] * self._alpha
-            ordered = self.prior.ordered
-            by_trend = by_mean * (8 * self.prior.trend / max(ordered, 1))
-            return np.asarray(cross_gradient(weights) + by_trend[:, None] * (x[:, :ordered] - 0.5))
+            by_trend = by_mean * (8 * prior.trend / max(prior.ordered, 1))
+            total = cross_gradient(weights) + by_trend[:, None] * (x[:, : prior.ordered] - 0.5)
+            if prior.guides:
+                by_guide = prior.guide_variance * (weights @ self._guided + by_variance * guided)
+                total += guided_gradient(by_guide + prior.guide_weight * by_mean[:, None])
+            return np.asarray(total)
 
-        return Prediction(self._mean(x, cross), sd, gradient)
+        return Prediction(cross @ self._alpha + self._prior_mean(x, guided), sd, gradient)
 
     def sample(self, x: Array, count: int, rng: np.random.Generator) -> Array:
-        cross = self._covariance.to(x)[0]
-        white = cross @ self._whiten.T
-        among = Covariance(self.prior.kernel, Inputs(x, self.prior.ordered)).among_inputs()[0] - white @ white.T
-        deviations = rng.standard_normal((count, len(x))) @ cholesky(among).T
-        return np.asarray(self._mean(x, cross) + np.sqrt(self.signal_variance) * deviations)
+        guided = self._guide(x)[0]
+        white = self._with_guides(self._covariance.to(x)[0], guided, self._guided) @ self._whiten.T
+        among = Covariance(self.prior.kernel, Inputs(x, self.prior.ordered)).among_inputs()[0]
+        factor = cholesky(self._with_guides(among, guided, guided) - white @ white.T)
+        return np.asarray(
+            self.mean(x) + np.sqrt(self.signal_variance) * (rng.standard_normal((count, len(x))) @ factor.T)
+        )
 
     def leave_one_out(self) -> tuple[Array, Array]:
         """Equation 5.12."""
@@ -108,8 +123,18 @@ class GaussianProcess:
         wider.signal_variance *= factor**2  # the factorization does not depend on it
         return wider
 
-    def _mean(self, x: Array, cross: Array) -> Array:
-        return np.asarray(cross @ self._alpha + self.prior.trend * trend_shape(x[:, : self.prior.ordered]))
+    def _guide(self, x: Array, with_gradient: bool = False) -> tuple[Array, Any]:
+        return self.prior.guides.at(x, with_gradient) if self.prior.guides else (x[:, :0], None)
+
+    def _with_guides(self, covariance: Array, left: Array, right: Array) -> Array:
+        """Changes `covariance`."""
+        if self.prior.guides:
+            covariance += self.prior.guide_variance * left @ right.T
+        return covariance
+
+    def _prior_mean(self, x: Array, guided: Array) -> Array:
+        trend = self.prior.trend * trend_shape(x[:, : self.prior.ordered])
+        return np.asarray(trend + self.prior.guide_weight * guided.sum(axis=1) if self.prior.guides else trend)
 
 
 class WarpedProcess(GaussianProcess):

@@ -5,13 +5,16 @@ They are handled as one vector θ whose prior is a standard normal: see `_unpack
 
 import copy
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bayesopt_cli.model.arrays import Array, Observations
 from bayesopt_cli.model.gp import Prior, WarpedProcess, trend_shape, whitener
+from bayesopt_cli.model.guides import Guides
 from bayesopt_cli.model.kernels import Covariance, Inputs, Kernel, Shape
+from bayesopt_cli.model.surrogate import Surrogate
 from bayesopt_cli.model.warp import Warp, standardizing, typical_gap, zero_mean
 
 
@@ -34,6 +37,9 @@ OFFSET = LogNormal(-0.6, 1.5)  # as a share of the typical gap
 LARGE_OFFSET = LogNormal(1.0, 0.5)  # for a trade-off, all of whose range matters
 AMPLITUDE = LogNormal(0.0, 2.0)
 CONSTANT = 0.3
+GUIDE_WEIGHT, GUIDE_WEIGHT_SD = 0.8, 0.3  # of all guides together
+GUIDE_VARIANCE = LogNormal(-1.0, 1.0)  # of their weights together, as a share of the amplitude
+GUIDED_AMPLITUDE = LogNormal(-1.0, 1.0)  # of what they leave unexplained
 TREND, TREND_SD = 0.7, 1.0
 OUTLIER = 2.6  # standard deviations worse than the other readings predict
 LEAST_NOISE = 1e-10
@@ -72,10 +78,13 @@ class _Unpacked(NamedTuple):
 
 
 class Posterior:
-    def __init__(self, recipe: Recipe, data: Observations) -> None:
+    def __init__(self, recipe: Recipe, data: Observations, guides: Sequence[Surrogate] = ()) -> None:
         self.recipe, self.data = recipe, data
         dims = data.x.shape[1]
-        self.size = _OWN + dims
+        self.size = _OWN + dims + (2 if guides else 0)  # the guides' weight and variance come last
+        self._own = slice(_OWN, _OWN + dims)
+        self.guides = Guides(guides, data.x) if guides else None
+        self._amplitude = GUIDED_AMPLITUDE if guides else AMPLITUDE
         self._inputs = Inputs(data.x, recipe.ordered)
         self._gap = typical_gap(data.y)
         self._fits: dict[bytes, WarpedProcess] = {}  # a proposal needs the one at the mode several times
@@ -95,7 +104,7 @@ class Posterior:
     def fit(self, theta: Array) -> WarpedProcess:
         if (key := theta.tobytes()) not in self._fits:
             kernel, warp, trend, amplitude, nugget, known_noise = self._unpack(theta)
-            prior = Prior(kernel, self.recipe.ordered, amplitude, trend)
+            prior = Prior(kernel, self.recipe.ordered, amplitude, trend, self.guides, *self._guidance(theta))
             noise = self._outlier_noise + nugget + known_noise
             self._fits[key] = WarpedProcess(prior, self.data.x, self.data.y, noise, warp, nugget)
         return self._fits[key]
@@ -123,9 +132,14 @@ class Posterior:
         y, count = self.data.y, len(self.data.y)
         covariance = Covariance(kernel, self._inputs)
         matrix, slope = covariance.among_inputs(with_gradient)
+        mean = trend * self._trend_shape
+        if self.guides:
+            guided, (guide_weight, guide_variance) = self.guides.observed, self._guidance(theta)
+            matrix += guide_variance * guided @ guided.T
+            mean += guide_weight * guided.sum(axis=1)
         whiten = whitener(matrix, self._outlier_noise + (nugget + known_noise))
         z, stretch = warp.apply(y), warp.slope(y)
-        white = whiten @ (z - trend * self._trend_shape)
+        white = whiten @ (z - mean)
         misfit = float(white @ white)
         amplitude = fixed_amplitude or misfit / count
         value = np.log(whiten.diagonal() * stretch * (self._gap or warp.scale)).sum()
@@ -145,16 +159,21 @@ class Posterior:
         if by_total:
             by_length += kernel.additive * (by_total / kernel.additive.sum()) - by_additive
         by_length *= self._free_lengths
-        gradient[_OWN:] += 0.5 * self._own_sd * by_length
+        gradient[self._own] += 0.5 * self._own_sd * by_length
         gradient[_SHARED] += 0.5 * SHARED_LENGTH_SD * by_length.sum()
         gradient[_ADDITIVE] += 0.5 * ADDITIVE.sd * by_total
         gradient[_NOISE] += NOISE.sd * max(nugget - LEAST_NOISE, 0) * by_noise.sum()
         gradient[_TREND] += TREND_SD * (alpha @ self._trend_shape) / amplitude
+        if self.guides:
+            gradient[-2] += GUIDE_WEIGHT_SD * (alpha @ guided).mean() / amplitude
+            gradient[-1] += 0.5 * GUIDE_VARIANCE.sd * guide_variance * np.sum(guided * (weights @ guided))
         by_log_stretch: Array | float = 1.0
         if self._has_known_noise:
             by_log_stretch = 1 + 2 * by_noise * known_noise
         if fixed_amplitude and self.recipe.signal_variance is None:
-            gradient[_AMPLITUDE] += AMPLITUDE.sd * (0.5 * (misfit / amplitude - count) - (by_noise * known_noise).sum())
+            gradient[_AMPLITUDE] += self._amplitude.sd * (
+                0.5 * (misfit / amplitude - count) - (by_noise * known_noise).sum()
+            )
         if warp.offset and self._offset:
             # By the log offset, `bent` changes by -bend; its mean and its sd follow.
             bend = 1 - stretch * (warp.offset * warp.scale)
@@ -164,10 +183,17 @@ class Posterior:
             gradient[_OFFSET] += self._offset.sd * by_offset
         return float(value), gradient
 
+    def _guidance(self, theta: Array) -> tuple[float, float]:
+        """The mean and the variance of each guide's weight."""
+        if not self.guides:
+            return 0.0, 0.0
+        count = self.guides.observed.shape[1]
+        return (GUIDE_WEIGHT + GUIDE_WEIGHT_SD * theta[-2]) / count, GUIDE_VARIANCE.at(theta[-1]) / count
+
     def _unpack(self, theta: Array) -> _Unpacked:
         recipe, y = self.recipe, self.data.y
         shared, additive, noise, offset, log_amplitude, trend = theta[:_OWN].tolist()
-        shifts = SHARED_LENGTH_SD * shared + self._own_sd * theta[_OWN:]
+        shifts = SHARED_LENGTH_SD * shared + self._own_sd * theta[self._own]
         lengths = np.exp(self._log_lengths + self._free_lengths * shifts)
         if recipe.plain:
             kernel, warp = Kernel(recipe.shape, lengths, np.zeros(len(lengths))), zero_mean(y)
@@ -179,9 +205,9 @@ class Posterior:
         amplitude = None
         if recipe.signal_variance is not None:
             amplitude = recipe.signal_variance / warp.scale**2
-        elif self._has_known_noise or not self._gap:
-            amplitude = AMPLITUDE.at(log_amplitude)
+        elif self._has_known_noise or self.guides or not self._gap:
+            amplitude = self._amplitude.at(log_amplitude)
         nugget = NOISE.at(noise) + LEAST_NOISE if recipe.noise_variance is None else 0.0
         known_noise = (self._known_sd * warp.slope(y)) ** 2 / amplitude if amplitude and self._has_known_noise else 0.0
-        trend = 0.0 if recipe.plain else recipe.trend + TREND_SD * trend
+        trend = 0.0 if recipe.plain else (0.0 if self.guides else recipe.trend) + TREND_SD * trend
         return _Unpacked(kernel, warp, trend, amplitude, nugget, known_noise)

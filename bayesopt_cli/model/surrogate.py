@@ -1,6 +1,6 @@
 """All that the search and the insight code know of a model. Another model is a new `Learner` of `Surrogate`s."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -53,8 +53,15 @@ Mixture = list[Surrogate]  # equally likely, as for draws of the hyperparameters
 
 
 class Learner(Protocol):
-    def fit(self, data: Observations, basis: Observations, seed: list[int], perturb: list[int] | None) -> Mixture:
+    def fit(
+        self,
+        data: Observations,
+        basis: Observations,
+        guides: Sequence[Surrogate],
+        seed: list[int],
+        perturb: list[int] | None,
+    ) -> Mixture:
         """A pure function. Hyperparameters come from `basis`, which changes less often than `data` does.
 
-        With a seed in `perturb`, they are drawn from around the fitted ones.
+        `guides` are models of related quantities. With a seed in `perturb`, they are drawn from around the fitted ones.
         """

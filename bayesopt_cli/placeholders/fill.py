@@ -25,6 +25,12 @@ class Filling(NamedTuple):
     dir: Path
     seed: int
     slot: int
+    first: int | None = None
+
+    @property
+    def checkpoint(self) -> Path:
+        """Inside the folder of the setting's first trial."""
+        return self.dir.with_name(str(self.first or self.id)) / "checkpoint"
 
 
 def fill_text(template: str, filling: Filling, extra: Mapping[str, str] = {}) -> str:

@@ -10,7 +10,8 @@ from bayesopt_cli.placeholders.typos import is_typo
 
 FORMS = ("flag", "pair", "split", "hydra")
 WHOLE_POINT = ("trial.args", "trial.pairs", "trial.hydra", "trial.json")
-TRIAL_IDENTITY = ("trial.id", "trial.dir", "trial.seed", "trial.slot")
+CHECKPOINT = "trial.checkpoint"
+TRIAL_IDENTITY = ("trial.id", "trial.dir", "trial.seed", "trial.slot", CHECKPOINT)
 
 _BRACES = re.compile(r"\$\{+|\{\{(?P<doubled>[^{}\n]+)\}\}|\{(?P<single>[^{}\n]+)\}")
 _NAME_LIKE = r"([^\W\d][\w./-]{0,200})(?::(\w+))?"

@@ -11,7 +11,7 @@ from bayesopt_cli.core.errors import BayesoptError, InputError
 from bayesopt_cli.core.trial import FAILURES, SECONDS_METRIC, Origin, Result, Status, Trial
 from bayesopt_cli.core.units import mismatch
 from bayesopt_cli.execute import kept
-from bayesopt_cli.execute.curves import Steps, read_bar
+from bayesopt_cli.execute.curves import stream_of
 from bayesopt_cli.execute.folder import begun_ids, folder_ids, set_folders_aside
 from bayesopt_cli.execute.job import CANNOT_RUN, LOST, Job, Outcome, without_metrics
 from bayesopt_cli.run.listener import Listener
@@ -23,7 +23,7 @@ LARGEST_BATCH = 8  # shares one fit and one write, and keeps no worker waiting f
 QUICK_SECONDS = 0.2  # for a proposal and its trial together; so little is at stake that one write a trial will do
 FIRST_TRIALS = 3
 NO_STEPS = (
-    "early_stop sees no steps in the first trials, so it can stop none. Print {} on a line of its own for each epoch,"
+    "early_stop sees no steps in the first trials, so it can screen none. Print {} on a line of its own for each epoch,"
     " or read it from a `file` that grows, such as Lightning's metrics.csv."
 )
 
@@ -150,22 +150,23 @@ class _Search:
 
     def _ask(self, count: int, told: tuple[int, Result] | None = None) -> list[Trial]:
         began = time.monotonic()
-        trials = self._study.ask(count, Status.RUNNING, told)
+        trials = self._study.ask(count, Status.RUNNING, told, seconds_left=self._seconds_left())
         self._reason, self._last_asked = self._study.stopped_by, (began, trials)
         return trials
 
     def _start(self, trials: list[Trial]) -> None:
-        bar = self._bar() if trials else Steps()
+        stream = stream_of(self._config, self._study.trials()) if trials and self._config.early_stop else None
         for trial in trials:
             if self._workers.signal:
                 self._study.finish(trial.id, without_metrics(Status.INTERRUPTED))
             else:
-                self._listener.trial_started(trial, self._workers.start(Job(self._config, trial, bar=bar)))
+                self._listener.trial_started(trial, self._workers.start(Job(self._config, trial, stream=stream)))
 
-    def _bar(self) -> Steps:
-        if not self._config.early_stop:
-            return Steps()
-        return read_bar(self._config, ranking.ranked(self._config, self._study.trials()))
+    def _seconds_left(self) -> float | None:
+        """Of all workers together."""
+        if (max_time := self._config.max_time) is None:
+            return None
+        return (self._began + max_time - time.monotonic()) * (len(self._workers.running) + self._workers.free())
 
     def _collect(self) -> None:
         for job, outcome in self._workers.finished(wait=True):
@@ -181,8 +182,8 @@ class _Search:
             kept.forget(job)
         if outcome.warning:
             self._listener.message(outcome.warning)
-        if outcome.steps is not None:
-            self._step_counts.append(outcome.steps)
+        if self._config.early_stop and outcome.result.status == Status.OK:
+            self._step_counts.append(outcome.result.steps or 0)
             if len(self._step_counts) == FIRST_TRIALS and max(self._step_counts) < 2:
                 self._listener.message(NO_STEPS.format(self._config.objectives[0]))
 

@@ -2,8 +2,8 @@
 
 import math
 import operator
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from bayesopt_cli.core.constraint import Constraint
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FAILURES, PENDING, Status, Trial
 from bayesopt_cli.model.arrays import Array
+from bayesopt_cli.model.surrogate import Surrogate
 from bayesopt_cli.search.encoding import row_keys
 from bayesopt_cli.search.region import Region
 
@@ -34,6 +35,8 @@ class History:
     seconds: Array  # (n,); or NaN
     objectives: int
     tried: set[bytes]
+    guides: Mapping[int, Sequence[Surrogate]] = field(default_factory=dict)  # by objective
+    constrained: "History | None" = None  # what the constraints are learned from, if that is more than these trials
 
     @property
     def feasible(self) -> Array:
@@ -49,8 +52,15 @@ class History:
         return np.where(self.feasible, values.mean(axis=1), np.inf)
 
     def take(self, rows: Array) -> "History":
-        arrays: dict[str, Any] = {name: kept[rows] for name, kept in vars(self).items() if isinstance(kept, np.ndarray)}
+        return replace(self, **{name: kept[rows] for name, kept in self._arrays.items()})
+
+    def joined(self, other: "History") -> "History":
+        arrays: dict[str, Any] = {name: np.concatenate([a, other._arrays[name]]) for name, a in self._arrays.items()}
         return replace(self, **arrays)
+
+    @property
+    def _arrays(self) -> dict[str, Any]:
+        return {name: kept for name, kept in vars(self).items() if isinstance(kept, np.ndarray)}
 
 
 _OK, _STOPPED, _FAILED, _PENDING, _IGNORED = range(5)

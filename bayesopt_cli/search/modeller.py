@@ -1,5 +1,7 @@
 """A fitted model for each quantity that the search cares about."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bayesopt_cli.core.problem import Problem
@@ -7,7 +9,7 @@ from bayesopt_cli.model.arrays import Array, Observations
 from bayesopt_cli.model.fitting import ProcessLearner
 from bayesopt_cli.model.hyperparameters import LARGE_OFFSET, TREND, Recipe, typical_log_lengths
 from bayesopt_cli.model.kernels import SHAPES
-from bayesopt_cli.model.surrogate import Learner, Mixture
+from bayesopt_cli.model.surrogate import Learner, Mixture, Surrogate
 from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.history import History
 
@@ -35,11 +37,11 @@ class Modeller:
         data = Observations(history.x, y, history.sems[:, index])
         rows = history.ok if self._problem.model.plain else ~history.pending
         perturb = [self._problem.seed, history.ids.max(), index] if perturbed else None
-        return self._fit(self._learners[index], data, rows, history, limit, perturb)
+        return self._fit(self._learners[index], data, rows, history, limit, perturb, history.guides.get(index, ()))
 
     def constraints(self, history: History) -> list[Mixture]:
         """Of the excess of each constraint on metrics that a trial has measured."""
-        mixtures = []
+        history, mixtures = history.constrained or history, []
         for column in range(history.objectives, history.values.shape[1]):
             data = Observations(history.x, history.values[:, column], history.sems[:, column])
             if (rows := history.ok & ~np.isnan(data.y)).any():
@@ -59,6 +61,7 @@ class Modeller:
         history: History,
         limit: int = MODELLED_POINTS,
         perturb: list[int] | None = None,
+        guides: Sequence[Surrogate] = (),
     ) -> Mixture:
         data = data.take(rows)
         merit = history.merit[rows] if len(data.y) > FITTED_POINTS else data.y
@@ -66,7 +69,7 @@ class Modeller:
         basis = data.take(slice(count))
         basis = basis.take(_informative_rows(basis.x, merit[:count], self._encoding, FITTED_POINTS))
         data = data.take(_informative_rows(data.x, merit, self._encoding, limit))
-        return learner.fit(data, basis, [self._problem.seed, count], perturb)
+        return learner.fit(data, basis, guides, [self._problem.seed, count], perturb)
 
 
 def _learners(problem: Problem, encoding: Encoding) -> list[Learner]:

@@ -1,58 +1,68 @@
 """A new setting to try."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from bayesopt_cli.core.errors import InputError
+from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Point
-from bayesopt_cli.core.trial import Origin, Trial
+from bayesopt_cli.core.trial import Origin
 from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.design import Grid, initial_points, random_points
-from bayesopt_cli.search.encoding import Encoding, row_keys
-from bayesopt_cli.search.history import History, HistoryReader
-from bayesopt_cli.search.region import Region
+from bayesopt_cli.search.encoding import row_keys
+from bayesopt_cli.search.evidence import Evidence, Histories
+from bayesopt_cli.search.history import History
+from bayesopt_cli.search.schedule import Stage
 from bayesopt_cli.search.tactics import Tactic
 
 if TYPE_CHECKING:
     from bayesopt_cli.search.guided import GuidedSearch
 
 INITIAL_TRIALS = 3
+INITIAL_SCREENS = 1.5  # for each parameter: they are cheap, and the low level is often flat in large parts
 
 
 class Proposal(NamedTuple):
     point: Point
     origin: Origin
+    is_screen: bool = False
 
 
 class Proposer:
     def __init__(self, problem: Problem, tactics: Collection[Tactic] = frozenset(Tactic)) -> None:
-        self._problem, self._tactics = problem, tactics
-        self._encoding = Encoding(problem.space)
-        self._region = Region(self._encoding, problem.parameter_constraints)
-        self._reader = HistoryReader(problem, self._region)
+        self._problem, self._tactics = problem.whole, tactics
+        self._evidence = Evidence(problem)
+        self._region, self._encoding = self._evidence.region, self._evidence.region.encoding
         self._grid = Grid(self._region)
-        self._starts = list(zip(problem.start, row_keys(self._encoding.encode(problem.start)), strict=True))
+        starts = [point | problem.top for point in problem.start]
+        self._starts = list(zip(starts, row_keys(self._encoding.encode(starts)), strict=True))
 
     def warm_up(self) -> None:
         """Import what the model needs. Call it while the first trial runs."""
         if self._problem.method == "bayes":
             _ = self._guided
 
-    def propose(self, trials: Sequence[Trial], trial_id: int) -> Proposal | None:
-        """`trials` is the whole ledger in order of id, pending trials included. None: every point has been tried."""
-        history = self._reader.read(trials)
+    def propose(self, levels: Levels, trial_id: int, stage: Stage = Stage.WHOLE) -> Proposal | None:
+        """None: every point has been tried."""
+        whole, low = histories = self._evidence.read(levels)
         for point, key in self._starts:
-            if key not in history.tried and (allowed := self._allowed_start(point, history)) is not None:
+            if key not in whole.tried and (allowed := self._allowed_start(point, whole)) is not None:
                 return Proposal(allowed, Origin.START)
+
         rng = np.random.default_rng([self._problem.seed, trial_id])
-        for origin, rows in self._candidates(history, rng):
-            if (found := self._first_new(rows, history)) is not None:
-                return Proposal(found, origin)
-        if not history.inside.any():
+        if low and stage == Stage.SCREEN:
+            if screen := self._new_setting(histories, low, stage, rng):
+                return screen._replace(is_screen=True)
+            stage = Stage.PROMOTE
+        if low and (stage == Stage.PROMOTE or not whole.ok.any()) and (promotion := self._promotion(histories, low)):
+            return promotion
+        if proposal := self._new_setting(histories, whole, stage, rng):
+            return proposal
+        if not whole.inside.any() and not (low and low.inside.any()):
             listed = "; ".join(constraint.text for constraint in self._problem.parameter_constraints)
             raise InputError(
                 f"{self._problem.name}: no point in the space meets the constraints ({listed}). "
@@ -60,24 +70,46 @@ class Proposer:
             )
         return None
 
-    def is_exhausted(self, trials: Sequence[Trial]) -> bool:
-        history = self._reader.read(trials)
-        chunks = random_points(self._region, np.random.default_rng(0))
-        return all(self._first_new(rows, history) is None for rows in chunks)
+    def is_exhausted(self, levels: Levels) -> bool:
+        whole, chunks = self._evidence.read(levels).whole, random_points(self._region, np.random.default_rng(0))
+        return all(self._first_new(rows, whole) is None for rows in chunks)
 
-    def _candidates(self, history: History, rng: np.random.Generator) -> Iterator[tuple[Origin, Array]]:
+    def _promotion(self, histories: Histories, low: History) -> Proposal | None:
+        screened = low.take(low.ok & low.inside)
+        rows = screened.x[np.lexsort((screened.values[:, 0], screened.merit))]
+        if self._has_model and histories.whole.ok.any() and len(rows):
+            rows = self._guided.best_to_promote(rows, histories)
+        point = self._first_new(rows, histories.whole)
+        return None if point is None else Proposal(point, Origin.PROMOTED)
+
+    def _new_setting(
+        self, histories: Histories, history: History, stage: Stage, rng: np.random.Generator
+    ) -> Proposal | None:
+        for origin, rows in self._candidates(histories, history, stage, rng):
+            if (found := self._first_new(rows, history)) is not None:
+                return Proposal(found, origin)
+        return None
+
+    def _candidates(
+        self, histories: Histories, history: History, stage: Stage, rng: np.random.Generator
+    ) -> Iterator[tuple[Origin, Array]]:
         """Sets of points in order of preference."""
         if self._problem.method == "grid":
             yield from ((Origin.GRID, rows) for rows in self._grid.points(history.tried))
             return
-        if self._problem.method == "bayes" and self._encoding.dims:
+        if self._has_model:
             # Pending trials are no results, so the initial design goes on for as many workers as there are.
-            wanted = self._problem.acquisition.initial_trials
-            if history.ok.any() and (~history.pending).sum() >= (INITIAL_TRIALS if wanted is None else wanted):
-                yield Origin.MODEL, self._guided.best_points(history, rng)
+            finished = max((~each.pending).sum() for each in histories if each)
+            usual = max(INITIAL_TRIALS, INITIAL_SCREENS * self._encoding.dims * (stage == Stage.SCREEN))
+            if history.ok.any() and finished >= (self._problem.acquisition.initial_trials or usual):
+                yield Origin.MODEL, self._guided.best_points(histories, stage, rng)
             else:
                 yield from ((Origin.INITIAL, rows) for rows in initial_points(self._region, history.x, rng))
         yield from ((Origin.RANDOM, rows) for rows in random_points(self._region, rng))
+
+    @property
+    def _has_model(self) -> bool:
+        return self._problem.method == "bayes" and self._encoding.dims > 0
 
     def _first_new(self, rows: Array, history: History) -> Point | None:
         """Judged as the text that would really run, after rounding."""
@@ -98,4 +130,4 @@ class Proposer:
     def _guided(self) -> "GuidedSearch":
         from bayesopt_cli.search.guided import GuidedSearch  # scipy is slow to import
 
-        return GuidedSearch(self._problem, self._region, self._tactics)
+        return GuidedSearch(self._problem, self._evidence, self._tactics)

@@ -29,7 +29,7 @@ class Zoom:
         self._widths = np.minimum(np.maximum(np.maximum(widths, widths.mean() / 4), steps), 1)
         self._corner = np.clip(centre[:ordered] - self._widths / 2, 0, 1 - self._widths)
         local = history.take(np.union1d(near, np.flatnonzero(history.pending)))
-        self.history = replace(local, x=self._magnify(local.x))
+        self.history = replace(local, x=self._magnify(local.x), guides={}, constrained=None)
 
     def outside(self, score: Score) -> Score:
         """A score of magnified points, as one of real points."""

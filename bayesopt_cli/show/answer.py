@@ -39,7 +39,10 @@ def _why_none(config: Config, trials: Sequence[Trial]) -> str:
     if not counts[Status.OK]:
         tally = ", ".join(f"{count} {status}" for status, count in counts.items())
         return f"no trial has a usable result ({tally}). `bayesopt trials` lists them, with any reason."
-    if any(ranking.is_feasible(config, trial) for trial in trials):
+    if config.top and not any(t.status == Status.OK and config.top.items() <= t.point.items() for t in trials):
+        [(name, value)] = config.top.items()
+        return f"no trial has a result at {name} = {value} yet, and only those can be best. Run more trials."
+    if any(ranking.is_feasible(config, t) and config.top.items() <= t.point.items() for t in trials):
         return "every feasible trial lies outside the config's present space. Run more trials, or widen it again."
     limits = "; ".join(constraint.text for constraint in config.metric_constraints)
     if limits:

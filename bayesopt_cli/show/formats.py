@@ -13,7 +13,7 @@ from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.ledger.cells import escape
 from bayesopt_cli.ledger.csv_file import join_line
 from bayesopt_cli.ledger.layout import csv_text
-from bayesopt_cli.placeholders.fill import Filling, fill_text
+from bayesopt_cli.placeholders.fill import fill_text
 from bayesopt_cli.placeholders.parse import check_names, known_names, placeholders
 from bayesopt_cli.show.terminal import print_lines, printable_lines, width_of
 
@@ -46,7 +46,7 @@ def print_trials(config: Config, trials: Sequence[Trial], output_format: str) ->
     elif output_format == "csv":
         print_exactly(csv_text(config, trials))
     else:
-        lines = (fill_text(output_format, filling_of(config, trial), _results(config, trial)) for trial in trials)
+        lines = (fill_text(output_format, config.filling(trial), _results(config, trial)) for trial in trials)
         print_exactly("".join(line + "\n" for line in lines))
 
 
@@ -77,11 +77,9 @@ def trial_data(config: Config, trial: Trial) -> dict[str, Any]:
         "seed": trial.seed,
         "dir": str(config.trial_dir(trial.id)),
         "note": trial.note,
+        **({"from": trial.first} if config.has_levels else {}),
+        **({"steps": trial.steps} if config.early_stop else {}),
     }
-
-
-def filling_of(config: Config, trial: Trial) -> Filling:
-    return Filling(config.space, trial.point, trial.id, config.trial_dir(trial.id), trial.seed or 0, 0)
 
 
 def _results(config: Config, trial: Trial) -> dict[str, str]:
@@ -93,6 +91,8 @@ def _results(config: Config, trial: Trial) -> dict[str, str]:
         "trial.started": trial.started,
         "trial.origin": trial.origin,
         "trial.note": trial.note,
+        "trial.from": str(trial.first or ""),
+        "trial.steps": str(trial.steps or ""),
     }
 
 

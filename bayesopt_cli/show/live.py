@@ -8,7 +8,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from bayesopt_cli.core.figures import clock, duration
+from bayesopt_cli.core.figures import clock, duration, work
 from bayesopt_cli.core.trial import FINISHED, Trial
 from bayesopt_cli.show.pace import Pace, Running
 from bayesopt_cli.show.progress import Counting
@@ -48,7 +48,7 @@ class Display(Counting):
         self._pace.start(trial, slot)
 
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
-        self._pace.finish(trial)
+        self._pace.finish(trial, self.standing.levels.cost([trial]))
         if trial.status in FINISHED:
             self._recent.append(trial)
         super().trial_finished(trial, trials)
@@ -64,7 +64,9 @@ class Display(Counting):
 
     def _draw(self) -> Group:
         width, height = self._console.size
-        lines = [self.standing.title(), self._progress(width), *self.standing.lines(), ""]
+        lines = [self.standing.title(), self._progress(width), *self.standing.lines()]
+        activity = self.standing.activity([each.trial for each in list(self._pace.running.values())])
+        lines.append(activity and paint(f"{GAP}{activity}", dim=True))
         lines += self._trials(width, height - len(lines) - 1)
         texts = [Text.from_ansi(line) for line in lines]
         for text in texts:
@@ -76,7 +78,7 @@ class Display(Counting):
         left = self._pace.time_left(budget - done) if self._live else None
         times = f"{clock(self._pace.elapsed())} elapsed" + ("" if left is None else f", about {clock(left)} left")
         length = max(min(width - 50, LONGEST_BAR), 10)
-        return f"{GAP}{bar(done, budget, length)}{GAP}{paint(f'{done}/{budget}', bold=True)}{GAP}{times}"
+        return f"{GAP}{bar(done, budget, length)}{GAP}{paint(f'{work(done)}/{budget}', bold=True)}{GAP}{times}"
 
     def _trials(self, width: int, height: int) -> list[str]:
         """The best, the recent and the running ones. If there is no row for each running one, they share lines."""

@@ -1,5 +1,6 @@
 """What `status` prints."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -7,7 +8,7 @@ from typing import Any
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
-from bayesopt_cli.core.figures import duration
+from bayesopt_cli.core.figures import duration, work
 from bayesopt_cli.core.trial import UNDER_WAY, Status, Trial
 from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.show.formats import trial_data
@@ -35,8 +36,10 @@ def status_lines(config: Config, trials: Sequence[Trial], width: int | None) -> 
     counts = ", ".join(f"{count} {word}" for word, count in tally(config, trials))
     counts = counts or printable(f"no trials yet in {config.dir}")
     if config.has_budget:
-        total = max(config.budget, ranking.spent(trials))  # `run --trials` may have gone past the config's
-        counts = f"{bar(standing.done, total, BAR_WIDTH)}  {standing.done}/{total}  {counts}"
+        total = max(
+            config.budget, math.ceil(standing.levels.cost(ranking.charged(trials)) - 1e-6)
+        )  # `run --trials` may have gone past the config's
+        counts = f"{bar(standing.done, total, BAR_WIDTH)}  {work(standing.done)}/{total}  {counts}"
     lines = [standing.title(), f"  {counts}", *standing.lines()]
     if under_way := [trial for trial in trials if trial.status in UNDER_WAY]:
         columns = [
@@ -45,7 +48,12 @@ def status_lines(config: Config, trials: Sequence[Trial], width: int | None) -> 
             Column("for", [_age(trial) for trial in under_way], right=True),
             *parameter_columns([parameter.name for parameter in config.space.searched], under_way),
         ]
-        lines += ["", *table(columns, width, [row_style(trial) for trial in under_way])]
+        activity = standing.activity(under_way)
+        lines += [
+            "",
+            *[f"Now {activity}."] * bool(activity),
+            *table(columns, width, [row_style(trial) for trial in under_way]),
+        ]
     if reason := Planner(config).finished(trials):
         lines += ["", f"{paint('Finished:', bold=True)} {ENDINGS[reason]}."]
     return lines

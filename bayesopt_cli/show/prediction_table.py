@@ -10,7 +10,7 @@ from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.insight.findings import Estimate, Prediction
 from bayesopt_cli.placeholders.fill import fill_text
-from bayesopt_cli.show.formats import filling_of, print_csv, print_exactly, print_json
+from bayesopt_cli.show.formats import print_csv, print_exactly, print_json
 from bayesopt_cli.show.table import Column, table
 from bayesopt_cli.show.terminal import print_lines, width_of
 
@@ -32,7 +32,7 @@ def print_predictions(config: Config, predictions: Sequence[Prediction], samples
     else:
         for point, numbers in rows:
             texts = dict(zip(names, map(format_number, numbers), strict=True))
-            print_exactly(fill_text(output_format, filling_of(config, Trial(0, Status.QUEUED, point)), texts) + "\n")
+            print_exactly(fill_text(output_format, config.filling(Trial(0, Status.QUEUED, point)), texts) + "\n")
 
 
 def number_names(config: Config, samples: int) -> list[str]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.core.figures import counted, duration
+from bayesopt_cli.core.figures import duration, work
 from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.execute.job import Outcome
 from bayesopt_cli.run.listener import Listener
@@ -59,17 +59,25 @@ class Counting(Quiet):
 class Plain(Counting):
     """For a pipe or a log."""
 
+    _activity = ""
+
+    def trial_started(self, trial: Trial, slot: int) -> None:
+        activity = self.standing.activity([trial])
+        if activity and activity != self._activity:
+            notify(f"Now {activity}.")
+        self._activity = activity
+
     def search_started(self, trials: Sequence[Trial], workers: int) -> None:
         super().search_started(trials, workers)
         if self.standing.done and not Planner(self.config).finished(trials):
-            notify(f"Resuming after {counted(self.standing.done, 'trial')}.")
+            notify(f"Resuming after {work(self.standing.done)} trial{'s' * (self.standing.done != 1)}.")
 
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
         super().trial_finished(trial, trials)
         config = self.config
         top = "best" if len(config.goals) == 1 else "in the Pareto set"
         parts = [
-            f"[{self.standing.done}/{config.budget}] trial {trial.id} {outcome(config, trial)}",
+            f"[{work(self.standing.done)}/{config.budget}] trial {trial.id} {outcome(config, trial)}",
             " ".join(f"{name}={value}" for name in metric_names(config) if (value := metric_cell(trial, name))),
             f"({top} so far)" if self.standing.is_best(trial) else trial.note and f"({trial.note})",
             " ".join(f"{p.name}={trial.point[p.name]}" for p in config.space.searched if p.name in trial.point),

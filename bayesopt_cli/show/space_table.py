@@ -15,7 +15,7 @@ def space_lines(problem: Problem, width: int | None) -> list[str]:
     parameters = problem.space.parameters.values()
     columns = [
         Column("parameter", [p.name for p in parameters]),
-        Column("type", [_kind(p) for p in parameters]),
+        Column("type", [_kind(p) + " (fidelity)" * (p.name == problem.space.fidelity) for p in parameters]),
         Column("values", [_values(p) for p in parameters]),
         Column("default", [p.default or "" for p in parameters]),
         Column("prior", [f"{p.prior.mean}, sd {p.prior.sd:g}" if p.prior else "" for p in parameters]),
@@ -48,7 +48,10 @@ def space_data(problem: Problem) -> dict[str, Any]:
         "minimize": [goal.name for goal in problem.goals if goal.minimizes],
         "maximize": [goal.name for goal in problem.goals if not goal.minimizes],
         "budget": problem.budget,
-        "parameters": {name: _data(parameter) for name, parameter in problem.space.parameters.items()},
+        "parameters": {
+            name: _data(p) | ({"fidelity": True} if name in problem.top else {})
+            for name, p in problem.space.parameters.items()
+        },
         "constraints": _constraints(problem),
     }
 

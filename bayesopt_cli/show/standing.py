@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from bayesopt_cli.core import ranking
-from bayesopt_cli.core.figures import counted, reading, sparkline
+from bayesopt_cli.core.figures import counted, name_trials, reading, sparkline
+from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.show.space_table import goal
@@ -26,7 +27,7 @@ ENDINGS = {
 
 def ending_line(reason: str, trials: Sequence[Trial]) -> str:
     """Why a run stopped."""
-    nothing_works = not ranking.spent([trial for trial in trials if trial.status == Status.OK])
+    nothing_works = not ranking.charged([trial for trial in trials if trial.status == Status.OK])
     if reason in ("budget", "exhausted") and nothing_works and any(map(ranking.awaits_rerun, trials)):
         return "Stopped: every trial failed. Fix the cause and run again: they are rerun, and cost no budget."
     asked = sum(trial.status == Status.ASKED for trial in trials)
@@ -41,7 +42,8 @@ class Standing:
     def __init__(self, problem: Problem, trials: Sequence[Trial]) -> None:
         finished = [trial for trial in trials if trial.status in FINISHED]
         self.problem = problem
-        self.done = ranking.spent(finished)
+        self.levels = Levels(problem, trials)
+        self.done = self.levels.cost(ranking.charged(finished))  # in whole trials
         self.best = ranking.best(problem, trials)
         self._defaults = defaults_trial(problem, trials)
         self.leaders: dict[str, Trial] = {}  # by objective
@@ -50,13 +52,26 @@ class Standing:
 
     def record(self, trial: Trial) -> None:
         if trial.status in FINISHED:
-            self.done += ranking.spent([trial])
+            self.done += self.levels.cost(ranking.charged([trial]))
             self.best = ranking.best(self.problem, [*self.best, trial])
             self._defaults = self._defaults or defaults_trial(self.problem, [trial])
             self._extend_curves([trial])
 
     def is_best(self, trial: Trial) -> bool:
         return any(trial.id == best.id for best in self.best)
+
+    def activity(self, under_way: Sequence[Trial]) -> str:
+        """What these trials do, as in `screening at 9 epochs; finishing trial 14`; empty for plain whole ones."""
+        name = self.problem.space.fidelity
+        screens = (trial for trial in under_way if self.levels.of(trial))
+        amounts = dict.fromkeys(
+            _amount(trial.point[name], name) if name else _amount(str(trial.steps)) for trial in screens
+        )
+        finishing = [trial.first for trial in under_way if trial.first]
+        phrases = [f"screening at {amount}" for amount in amounts] + [f"finishing {name_trials(finishing)}"] * bool(
+            finishing
+        )
+        return printable("; ".join(phrases))
 
     def title(self) -> str:
         return f"{paint(printable(self.problem.name), bold=True)}: {printable(goal(self.problem))}"
@@ -83,6 +98,10 @@ class Standing:
                 self._curves[each.name].append(leader.value(each.name) or 0.0)
 
 
-def bar(done: int, total: int, width: int) -> str:
-    filled = width * done // total if done < total else width
+def _amount(value: str, name: str = "steps") -> str:
+    return f"{value} {name}" if name.isalpha() and name.endswith("s") and value != "1" else f"{name} = {value}"
+
+
+def bar(done: float, total: float, width: int) -> str:
+    filled = int(width * done / total) if done < total else width
     return paint("━" * filled, fg="green") + paint("─" * (width - filled), dim=True)

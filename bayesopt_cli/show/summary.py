@@ -10,7 +10,6 @@ from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.placeholders.quoting import quote
-from bayesopt_cli.show.formats import filling_of
 from bayesopt_cli.show.table import pairs
 from bayesopt_cli.show.terminal import paint, printable, printable_lines
 from bayesopt_cli.show.trial_table import BEST, metric_names, trial_table
@@ -35,7 +34,7 @@ def summary(
 
 def defaults_trial(problem: Problem, trials: Sequence[Trial]) -> Trial | None:
     """The trial that ran the user's present setting, if the config has one."""
-    space = problem.space
+    space = problem.whole.space
     if all(parameter.default is None for parameter in space.searched):
         return None
     defaults = space.complete({}).items()
@@ -69,7 +68,7 @@ def command_lines(config: Config, trial: Trial) -> list[str]:
     if config.command is None:
         return []
     commands = filter(None, (config.setup, config.command, config.teardown))
-    return Secrets(config).lines_to_paste(commands, filling_of(config, trial))
+    return Secrets(config).lines_to_paste(commands, config.filling(trial))
 
 
 def _card(config: Config, trial: Trial, defaults: Trial | None) -> list[str]:

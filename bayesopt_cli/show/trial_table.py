@@ -22,6 +22,8 @@ def trial_table(problem: Problem, trials: Sequence[Trial], width: int | None) ->
         Column("status", [outcome(problem, trial) for trial in trials]),
         *metric_columns(metric_names(problem), trials),
         *parameter_columns(list(parameters), trials),
+        Column("steps", [str(trial.steps or "") for trial in trials], right=True),
+        Column("from", [str(trial.first or "") for trial in trials], right=True),
         Column("time", ["" if trial.seconds is None else duration(trial.seconds) for trial in trials], right=True),
         Column("note", [trial.note if width is None else shortened(trial.note, LONGEST_NOTE) for trial in trials]),
     ]

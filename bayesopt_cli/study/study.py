@@ -62,6 +62,7 @@ class Study:
         status: Status = Status.ASKED,
         told: tuple[int, Result] | None = None,
         lease: bool = False,
+        seconds_left: float | None = None,
     ) -> list[Trial]:
         """Record and return the next trials. If they are fewer, `stopped_by` says why.
 
@@ -82,7 +83,9 @@ class Study:
             batch: list[Trial] = []
             self.stopped_by = None
             while len(batch) < count and not self.stopped_by:
-                planned = self.planner.plan(list(history.values()), next(reversed(history), 0) + 1, budget)
+                planned = self.planner.plan(
+                    list(history.values()), next(reversed(history), 0) + 1, budget, seconds_left
+                )
                 if isinstance(planned, Trial):  # the next one sees it as pending
                     history[planned.id] = transitions.start(self.problem, planned, status)
                     batch.append(history[planned.id])
@@ -151,7 +154,7 @@ class Study:
             lacking = not_yet_in(self.problem, trials, {} if again else self._store.superseded(), rows, again)
             ids = itertools.count(self._next_id())
             new = [
-                transitions.answered_by(asked, row) if asked else row._replace(id=next(ids))
+                transitions.answered_by(asked, row) if asked else row._replace(id=next(ids), first=None)
                 for row, asked in with_asked(self.problem, trials, lacking)
             ]
             self._store.save(new)

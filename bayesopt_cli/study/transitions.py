@@ -50,6 +50,8 @@ def finish(trial: Trial, result: Result) -> Trial:
         seconds=trial.seconds if result.seconds is None else result.seconds,
         note=result.note or _afresh(trial).note,
         rerun=False,
+        steps=result.steps or (None if result.status == Status.OK != trial.status else trial.steps),
+        curve=tuple(result.curve) or trial.curve,
     )
 
 
@@ -77,4 +79,6 @@ def answer(trial: Trial, result: Result) -> Trial:
 def _afresh(trial: Trial) -> Trial:
     """Without what an earlier attempt left. The note of a trial that came to a bad end is about that; others stay."""
     ended_badly = trial.status in (*FAILURES, Status.STOPPED, Status.INTERRUPTED)
-    return trial._replace(metrics={}, sems={}, seconds=None, note="" if ended_badly else trial.note, rerun=False)
+    return trial._replace(
+        metrics={}, sems={}, seconds=None, curve=(), note="" if ended_badly else trial.note, rerun=False
+    )

@@ -254,14 +254,3 @@ def test_a_second_search_does_not_release_the_first_ones_lock(project):
             pass
         del second
         assert "Another" in project.call("run", code=1).stderr
-
-
-def test_report_stops_a_trial_that_is_behind():
-    search = Search(CONFIG | {"early_stop": True, "method": "random"})
-    for trial in search:
-        for step in range(1, 21):
-            value = 1 / step + 5 * (trial.id == 5)
-            if not trial.report(value):
-                break
-        search.tell(trial, value)
-    assert statuses(search) == ["ok"] * 4 + ["stopped"] + ["ok"] * 3

@@ -79,7 +79,7 @@ def test_status_after_more_trials_than_the_config_has(project):
 
 def test_status_of_a_mistyped_folder(searched):
     project = searched()
-    assert f"no trials yet in {project.folder / 'typo'}" in project.call("status", "--dir", "typo").stdout
+    assert "typo" in project.call("status", "--dir", "typo", code=2).stderr
 
 
 def test_predicting_an_inactive_parameter(project):

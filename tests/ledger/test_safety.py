@@ -169,7 +169,7 @@ def test_excused_failures_cost_no_budget_and_come_first_from_the_ledger_alone(la
     lab.backup.unlink()
     trials = lab.study().trials()
     assert (trials[1].status, trials[1].note) == (Status.FAILED, "exit code 127 (to be rerun)")
-    assert ranking.spent(trials) == 1
+    assert len(ranking.charged(trials)) == 1
     assert [(t.id, t.seconds, t.note) for t in study.ask(5)] == [(2, None, "")]
     study.requeue([1])
     assert [trial.id for trial in study.ask(5)] == [1]

@@ -81,14 +81,14 @@ def test_a_growing_table_feeds_early_stop(project):
         "train.sh",
         """
         echo epoch,loss > $1/m.csv
-        for epoch in 1 2 3 4 5 6; do echo $epoch,$(($2 == 4 ? 99 : 9 - epoch)) >> $1/m.csv; done
-        if [ $2 = 4 ]; then sleep 600; fi
+        for epoch in 1 2 3 4 5 6; do echo $epoch,$((10 * $2 - epoch)) >> $1/m.csv; done
+        if [ $2 -gt 2 ] && [ $2 -lt 6 ]; then sleep 600; fi
         """,
     )
     rules = {"loss": {"file": "{trial.dir}/*.csv"}}
     configure(project, "sh train.sh {trial.dir} {trial.id}", trials=4, early_stop=True, metrics=rules)
     assert "no steps" not in project.call("run").stderr
-    assert statuses(project) == ["ok", "ok", "ok", "stopped"]
+    assert statuses(project)[:5] == ["ok", "ok", "stopped", "stopped", "stopped"]
 
 
 def test_run_says_when_it_sees_no_steps(project):

@@ -7,7 +7,7 @@ import pytest
 from searching import UNIT, Search, box
 
 from bayesopt_cli.core.trial import Origin, Status
-from bayesopt_cli.search.propose import Proposer
+from bayesopt_cli.search.planner import Planner
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -135,7 +135,7 @@ def test_a_fresh_proposer_proposes_the_same(keys, known):
     search.run(metrics, 1 if known else 6)
     search.trials[0] = search.trials[0]._replace(status=Status.REMOVED)
     search.ask()
-    assert Proposer(search.config).propose(search.trials, len(search.trials) + 1).point == search.ask().point
+    assert Planner(search.config).plan(search.trials, len(search.trials) + 1, None).point == search.ask().point
 
 
 def test_rows_outside_a_narrowed_space_inform_the_model_but_are_not_the_bar():

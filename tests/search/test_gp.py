@@ -171,3 +171,29 @@ def test_the_warp_inverts_and_has_its_slope_also_below_the_lowest_value(offset):
     y = np.array([-3.0, 0.9, 1.5, 70.0])
     assert warp.invert(warp.apply(y)) == pytest.approx(y)
     assert warp.slope(y)[:, None] == finite_differences(lambda y: warp.apply(y[:, 0]), y[:, None])
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_guided_process_has_its_density_and_gradients(count):
+    rng = np.random.default_rng(0)
+    x, guides = mixed_points(rng, 12), [mixed_process(seed) for seed in range(count)]
+    y = guides[0].mean(x) + x[:, 0]
+    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(5, np.nan)), Observations(x, y, np.zeros(12)), guides)
+    thetas, gaps = 0.5 * rng.standard_normal((3, posterior.size)), []
+    expected = finite_differences(lambda thetas: np.array([posterior.log_density(thetas[0])[0]]), thetas[:1])
+    assert posterior.log_density(thetas[0], True)[1][None] == expected
+
+    for theta in thetas:
+        fit, features = posterior.fit(theta), posterior.guides.observed
+        matrix = Covariance(fit.prior.kernel, Inputs(x, 3)).among_inputs()[0] + np.diag(fit.noise)
+        matrix += fit.prior.guide_variance * features @ features.T
+        mean = fit.prior.trend * trend_shape(x[:, :3]) + fit.prior.guide_weight * features.sum(axis=1)
+        density = multivariate_normal(mean, fit.signal_variance * matrix).logpdf(fit.y)
+        gaps.append(posterior.log_density(theta)[0] - density - np.log(fit.warp_slope(y)).sum() + theta @ theta / 2)
+    assert np.ptp(gaps) < 1e-6
+
+    points, one, zero = mixed_points(rng, 6), np.ones(6), np.zeros(6)
+    prediction, draws = fit.predict(points, True), fit.sample(points, 20_000, rng)
+    assert prediction.gradient(one, zero) == finite_differences(fit.mean, points, 3)
+    assert prediction.gradient(zero, one) == finite_differences(lambda x: fit.predict(x).sd, points, 3)
+    assert draws.std(axis=0) == pytest.approx(prediction.sd, rel=0.03)

@@ -45,7 +45,7 @@ def convert_sweep(sweep: Path, destination: Path) -> tuple[str, list[str]]:
 
     lines = _command(words, root, nodes, notes) + _objective(root, notes) + [f"method: {method}"]
     if "early_terminate" in root and root["early_terminate"].entries:
-        notes.append("early_terminate: Hyperband's schedule is dropped; early_stop ends trials that are far behind.")
+        notes.append("early_terminate: Hyperband's schedule is dropped; early_stop screens settings its own way.")
         lines.append("early_stop: true")
     lines += ["parameters:", *(f"  {yaml_text(name)}: {flow_mapping(fields)}" for name, fields in parameters.items())]
     try:

@@ -95,7 +95,7 @@ def _best_so_far(
         along_the_top([Status.STOPPED], "stopped early", color=GREY, symbol="square"),
     ]
     traces = [
-        marks(False, "infeasible", color=GREY),
+        marks(False, "screened or infeasible" if problem.top else "infeasible", color=GREY),
         marks(True, "trial", color=BLUE, opacity=0.55, size=6 if len(moments) < 500 else 3),
         curve(xs + [moments[-1][0]] * bool(xs), ys + ys[-1:], "best so far", color=GREEN, shape="hv", width=2.5),
         *strip,

@@ -1,0 +1,87 @@
+"""All that is known, as one History of whole trials and one of the low level, whose model can guide the other's."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from bayesopt_cli.core.levels import Levels
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.search.encoding import Encoding, row_keys
+from bayesopt_cli.search.history import History, HistoryReader
+from bayesopt_cli.search.region import Region
+
+if TYPE_CHECKING:
+    from bayesopt_cli.search.modeller import Modeller
+
+FEWEST_TO_GUIDE = 3  # results that are no whole trial's
+
+
+class Histories(NamedTuple):
+    """In each, `tried` holds every setting that must not be run at that level."""
+
+    whole: History
+    low: History | None
+
+
+class Evidence:
+    """What it keeps only saves time."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem.whole
+        self.region = Region(Encoding(problem.whole.space), problem.parameter_constraints)
+        self._whole_reader, self._low_reader = (HistoryReader(problem.whole, self.region) for _ in range(2))
+        self._seen: dict[tuple[float, int], tuple[Trial, Trial | None]] = {}  # a reader knows a trial by its identity
+
+    def read(self, levels: Levels) -> Histories:
+        whole = self._whole_reader.read([trial for trial in levels.trials if levels.of(trial) is None])
+        if (level := levels.low) is None:
+            return Histories(whole, None)
+        for trial in levels.trials:
+            if self._seen.get((level, trial.id), (None,))[0] is not trial:
+                self._seen[level, trial.id] = trial, levels.seen_at(level, trial)
+        low = self._low_reader.read([seen for trial in levels.trials if (seen := self._seen[level, trial.id][1])])
+        if self._problem.metric_constraints and not self._problem.early_stop:
+            whole, low = _judged_at_the_top(whole, low)
+        unfit = set(row_keys(low.x[~low.ok]))  # failed, or still using their checkpoint
+        return Histories(replace(whole, tried=whole.tried | unfit), replace(low, tried=low.tried | whole.tried))
+
+    def guided(self, histories: Histories) -> History:
+        """The whole trials, with what the low level's model has to say about them."""
+        whole, low = histories
+        if low is None or self._problem.model.plain or np.setdiff1d(low.ids[low.ok], whole.ids).size < FEWEST_TO_GUIDE:
+            return whole
+        return replace(whole, guides={i: self.low_modeller.objective(low, i)[:1] for i in range(whole.objectives)})
+
+    @cached_property
+    def whole_modeller(self) -> "Modeller":
+        return self._new_modeller()
+
+    @cached_property
+    def low_modeller(self) -> "Modeller":
+        return self._new_modeller()
+
+    def _new_modeller(self) -> "Modeller":
+        from bayesopt_cli.search.modeller import Modeller  # scipy is slow to import
+
+        return Modeller(self._problem, self.region.encoding)
+
+
+def _judged_at_the_top(whole: History, low: History) -> tuple[History, History]:
+    """Each excess at the low level becomes the one to expect in full, by the settings that ran at both levels."""
+    rows = {key: row for row, key in enumerate(row_keys(whole.x)) if whole.ok[row]}
+    twins = np.array([rows.get(key, -1) for key in row_keys(low.x)], dtype=int)
+    has_twin, values = twins >= 0, low.values.copy()
+    for column in range(whole.objectives, values.shape[1]):
+        early, final = values[has_twin, column], whole.values[twins[has_twin], column]
+        if (known := ~np.isnan(early + final)).any():
+            early, final = early[known], final[known]
+            slope = np.polyfit(early, final, 1)[0] if len(np.unique(early)) > 2 else 1.0
+            slope = slope if slope > 0 else 1.0
+            values[:, column] = slope * values[:, column] + np.median(final - slope * early)
+            values[has_twin, column] = whole.values[twins[has_twin], column]
+    low = replace(low, values=values)
+    both = whole.joined(low.take(~has_twin))
+    return replace(whole, constrained=both), replace(low, constrained=both)
