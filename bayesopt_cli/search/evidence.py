@@ -1,11 +1,13 @@
 """All that is known, as one History of whole trials and one of the low level, whose model can guide the other's."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bayesopt_cli.core.earlier import Source
 from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import Trial
@@ -15,6 +17,7 @@ from bayesopt_cli.search.region import Region
 
 if TYPE_CHECKING:
     from bayesopt_cli.search.modeller import Modeller
+    from bayesopt_cli.search.precedent import Precedent
 
 FEWEST_TO_GUIDE = 3  # results that are no whole trial's
 
@@ -34,8 +37,25 @@ class Evidence:
         self.region = Region(Encoding(problem.whole.space), problem.parameter_constraints)
         self._whole_reader, self._low_reader = (HistoryReader(problem.whole, self.region) for _ in range(2))
         self._seen: dict[tuple[float, int], tuple[Trial, Trial | None]] = {}  # a reader knows a trial by its identity
+        self._precedents: dict[str, Precedent] = {}
 
-    def read(self, levels: Levels) -> Histories:
+    def read(self, levels: Levels, sources: Sequence[Source] = ()) -> Histories:
+        """`sources` are earlier searches, which guide both levels."""
+        whole, low = self._own(levels)
+        if not sources or self._problem.model.plain:
+            return Histories(whole, low)
+        precedents = list(map(self._precedent, sources))
+        guides = {i: found for i in range(whole.objectives) if (found := [p.guides[i] for p in precedents if p.guides])}
+        return Histories(replace(whole, guides=guides), low and replace(low, guides=guides))
+
+    def _precedent(self, source: Source) -> "Precedent":
+        from bayesopt_cli.search.precedent import Precedent  # scipy is slow to import
+
+        if source.name not in self._precedents or self._precedents[source.name].source != source:
+            self._precedents[source.name] = Precedent(self._problem, self.region, source)
+        return self._precedents[source.name]
+
+    def _own(self, levels: Levels) -> Histories:
         whole = self._whole_reader.read([trial for trial in levels.trials if levels.of(trial) is None])
         if (level := levels.low) is None:
             return Histories(whole, None)

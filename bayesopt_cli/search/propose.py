@@ -1,11 +1,12 @@
 """A new setting to try."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bayesopt_cli.core.earlier import Source
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
@@ -46,9 +47,11 @@ class Proposer:
         if self._problem.method == "bayes":
             _ = self._guided
 
-    def propose(self, levels: Levels, trial_id: int, stage: Stage = Stage.WHOLE) -> Proposal | None:
-        """None: every point has been tried."""
-        whole, low = histories = self._evidence.read(levels)
+    def propose(
+        self, levels: Levels, trial_id: int, stage: Stage = Stage.WHOLE, sources: Sequence[Source] = ()
+    ) -> Proposal | None:
+        """None: every point has been tried. `sources` are earlier searches that the ledger itself holds."""
+        whole, low = histories = self._evidence.read(levels, sources if self._has_model else ())
         for point, key in self._starts:
             if key not in whole.tried and (allowed := self._allowed_start(point, whole)) is not None:
                 return Proposal(allowed, Origin.START)
