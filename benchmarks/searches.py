@@ -45,13 +45,14 @@ def outcomes(tuner: str, problem: Problem, trials: int) -> list[Outcome]:
     return [Outcome(*row) for row in kept_if_peer(tuner, problem, trials, compute)]
 
 
-def kept_if_peer(tuner: str, problem: Problem, trials: int, compute: Callable[[], Any]) -> Any:
+def kept_if_peer(tuner: str, problem: Problem, trials: int, compute: Callable[[], Any], variant: str = "") -> Any:
     """A peer's result is kept for its version and for this problem, known by its config and a few of its values."""
     if tuner not in PEERS:
         return compute()
     rounded = [f"{value:.8g}" for _, metrics in problem.random_results(3) for value in metrics.values()]
     digest = hashlib.sha256(json.dumps([problem.parameters, problem.keys, problem.seed, trials, rounded]).encode())
-    return stored(RESULTS / f"{tuner} {version('optuna')}".replace(" ", "-") / digest.hexdigest()[:20], compute)
+    folder = RESULTS / f"{tuner} {version('optuna')}".replace(" ", "-") / variant
+    return stored(folder / digest.hexdigest()[:20], compute)
 
 
 def regret(problem: Problem, outcome: Outcome) -> float:

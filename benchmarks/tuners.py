@@ -1,7 +1,6 @@
 """Our search and Optuna's samplers behind one ask and tell, in process."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, Protocol
 
 from bayesopt_cli.config.config import Config
@@ -14,6 +13,12 @@ OURS, RANDOM = "bayesopt", "Random"
 GP, TPE, NSGA = "Optuna GP", "Optuna TPE", "Optuna NSGA-II"
 PEERS = (GP, TPE, NSGA)
 
+WHOLE, EARLY_STOP, FIDELITY = "Whole trials", "`early_stop`", "`fidelity`"  # the ways in which ours spends a budget
+MEDIAN, HYPERBAND = "median", "Hyperband"
+PRUNING = {
+    f"{sampler}, {pruner}": (sampler, pruner) for sampler, pruner in [(TPE, MEDIAN), (TPE, HYPERBAND), (GP, MEDIAN)]
+}
+
 WITHOUT: list[str] = []  # the tactics that --without has switched off
 STUDY = "benchmark"
 POPULATION = 10  # NSGA-II's default of 50 would spend these budgets on its first, random, generation
@@ -23,13 +28,10 @@ class Tuner(Protocol):
     def ask(self) -> tuple[int, Values]:
         """A trial's number and its values."""
 
-    def tell(self, number: int, metrics: Metrics, stopped: bool = False) -> None: ...
+    def tell(self, number: int, metrics: Metrics) -> None: ...
 
     def add(self, values: Values, metrics: Metrics) -> None:
         """A result that the tuner did not ask for."""
-
-    def stopping_epoch(self, number: int, curve: Sequence[float]) -> int | None:
-        """The epoch, from 1, after which early stopping ends this trial."""
 
 
 def make_tuner(name: str, problem: Problem) -> Tuner:
@@ -45,7 +47,6 @@ class Ours:
         self.config = config
         self.trials: list[Trial] = []
         self._planner = Planner(config, WITHOUT)
-        self._curves: dict[int, Sequence[float]] = {}
 
     def ask(self) -> tuple[int, Values]:
         number = len(self.trials)
@@ -54,10 +55,10 @@ class Ours:
         self.trials.append(Trial(number + 1, Status.RUNNING, proposal.point, origin=proposal.origin))
         return number, as_values(self.config.space, proposal.point)
 
-    def tell(self, number: int, metrics: Metrics, stopped: bool = False) -> None:
+    def tell(self, number: int, metrics: Metrics) -> None:
         failed = _failed(metrics)
         self.trials[number] = self.trials[number]._replace(
-            status=Status.STOPPED if stopped else Status.FAILED if failed else Status.OK,
+            status=Status.FAILED if failed else Status.OK,
             metrics={} if failed else {name: metrics[name] for name in self.config.metrics},
             sems={"loss": metrics["sem"]} if "sem" in metrics else {},
             seconds=metrics.get("seconds"),
@@ -70,9 +71,9 @@ class Ours:
 
 
 class Optuna:
-    """A sampler with its default settings. Both kinds of constraint reach it through `set_constraint`."""
+    """A sampler and a pruner with their default settings. Both kinds of constraint go through `set_constraint`."""
 
-    def __init__(self, config: Config, sampler: str, storage: str | None = None) -> None:
+    def __init__(self, config: Config, sampler: str, storage: str | None = None, pruner: str = MEDIAN) -> None:
         import optuna
 
         if sampler == GP:
@@ -92,7 +93,7 @@ class Optuna:
             study_name=STUDY,
             storage=storage,
             sampler=samplers[sampler](),
-            pruner=optuna.pruners.MedianPruner(),
+            pruner=optuna.pruners.MedianPruner() if pruner == MEDIAN else optuna.pruners.HyperbandPruner(),
             directions=["minimize"] * len(config.goals),
         )
 
@@ -105,10 +106,10 @@ class Optuna:
                 values[parameter.name] = _suggest(trial, parameter)
         return trial.number, values
 
-    def tell(self, number: int, metrics: Metrics, stopped: bool = False) -> None:
+    def tell(self, number: int, metrics: Metrics, pruned: bool = False) -> None:
         trial = self.trials[number]
-        if stopped or _failed(metrics):
-            self._study.tell(trial, state=self._states.PRUNED if stopped else self._states.FAIL)
+        if pruned or _failed(metrics):
+            self._study.tell(trial, state=self._states.PRUNED if pruned else self._states.FAIL)
             return
         for constraint in (*self.config.parameter_constraints, *self.config.metric_constraints):
             trial.set_constraint(constraint.text, constraint.excess({**trial.params, **metrics}))
@@ -118,12 +119,10 @@ class Optuna:
         self._study.enqueue_trial(values)
         self.tell(self.ask()[0], metrics)
 
-    def stopping_epoch(self, number: int, curve: Sequence[float]) -> int | None:
-        for step, loss in enumerate(curve):
-            self.trials[number].report(loss, step)
-            if self.trials[number].should_prune():
-                return step + 1
-        return None
+    def prunes(self, number: int, step: int, loss: float) -> bool:
+        """Whether the trial should end after this step, counted from 1."""
+        self.trials[number].report(loss, step)
+        return self.trials[number].should_prune()
 
 
 def _suggest(trial: Any, parameter: Parameter) -> Any:
