@@ -29,7 +29,7 @@ class ProgressBar:
         if not self._is_shown or (elapsed < self._drawn + PAUSE_SECONDS and not is_last):
             return
         problem = self._study.problem
-        standing = Standing(problem, self._study.trials())
+        standing = Standing(problem, self._study.rows())
         filled = min(int(BAR_WIDTH * standing.done / problem.budget), BAR_WIDTH)
         parts = ["━" * filled + "─" * (BAR_WIDTH - filled), f"{work(standing.done)}/{problem.budget}", clock(elapsed)]
         parts += [f"best {name} {reading(trial, name)}" for name, trial in standing.leaders.items()]

@@ -21,6 +21,7 @@ from bayesopt_cli.exchange.words import read_point, read_result, read_trial
 from bayesopt_cli.ledger.layout import NOTE, OPTIONAL, ORIGIN, SEED, SEM, STARTED
 from bayesopt_cli.ledger.store import Ledger
 from bayesopt_cli.study import Study, open_study, points_tried
+from bayesopt_cli.study.experiment import experiment_of
 from bayesopt_cli.study.failures import Failures
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -46,11 +47,12 @@ class Search:
             is_on_disk = root["dir"].data is not None and "dir" in root
             self._config = build_config(root, Path("config").absolute(), points_tried if is_on_disk else lambda _: ())
             store = Ledger(self._config, self._config.dir, _log.warning) if is_on_disk else Memory()
-            self._study = Study(self._config, store, _log.warning, _how_to_tell)
+            experiment = experiment_of(self._config, _log.warning) if is_on_disk else None
+            self._study = Study(self._config, store, _log.warning, _how_to_tell, experiment)
         self._study.trials()  # a ledger that is refused is refused here
 
     def __repr__(self) -> str:
-        return f"<Search: {', '.join(map(str, self._config.goals))}; {len(self._study.trials())} trials>"
+        return f"<Search: {', '.join(map(str, self._config.goals))}; {len(self._study.rows())} trials>"
 
     def ask(self) -> Trial | None:
         """The next trial; None when there is nothing left."""
@@ -111,6 +113,8 @@ class Search:
     def front(self, *, predicted: bool = False) -> list[Best]:
         """The Pareto set, in order of the first objective."""
         config, trials = self._config, self._study.trials()
+        if caveat := self._study.caveat(in_full=False):
+            _log.warning(caveat)
         chosen = ranking.best(config, trials)
         if chosen and predicted:
             from bayesopt_cli.insight.picks import predicted_best
@@ -147,8 +151,11 @@ class Search:
 
     def trials(self) -> list[dict[str, Any]]:
         """A flat dict for each trial, with the ledger's columns: ready for `pandas.DataFrame`."""
-        config, trials = self._config, self._study.trials()
-        optional = {column: field for column, (field, _) in OPTIONAL.items() if any(getattr(t, field) for t in trials)}
+        config, trials = self._config, self._study.rows()
+        unsaid = rows.Trial._field_defaults
+        optional = {
+            c: field for c, (field, _) in OPTIONAL.items() if any(getattr(t, field) != unsaid[field] for t in trials)
+        }
         with_errors = [name for name in config.measures if any(name in trial.sems for trial in trials)]
         return [
             {"trial.id": trial.id, "trial.status": str(trial.status)}
@@ -171,7 +178,7 @@ class Search:
         needed = {name for point in points for name in point}
         found = [
             prediction_data(config, each) | {"parameters": self._converter.values(config, each.point)}
-            for each in (predict(config, self._study.trials(), points, samples, needed) if points else ())
+            for each in (predict(config, self._study.rows(), points, samples, needed) if points else ())
         ]
         return found[0] if values is None or isinstance(values, Mapping) else found
 
@@ -181,7 +188,7 @@ class Search:
         from bayesopt_cli.insight.explanation import explain
         from bayesopt_cli.show.explanation_text import explanation_data
 
-        return explanation_data(self._config, explain(Analysis(self._config, self._study.trials())))
+        return explanation_data(self._config, explain(Analysis(self._config, self._study.rows())))
 
     def report(self, to: FilePath | None = None) -> Path:
         """Write the HTML report, by default into the output folder, and return its path."""

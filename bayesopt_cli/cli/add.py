@@ -47,7 +47,7 @@ def command(
     if outside := [trial.id for trial in added if not config.covers(trial.point)]:
         notify(f"Outside the config's space, and so not offered as best: {name_trials(outside)}.")
     if not queue and any(trial.origin == Origin.ADDED for trial in added):
-        _say_if_unanswered(study.trials())
+        _say_if_unanswered(study.rows())
     if queue and added:
         _say_if_stuck(config, study.trials())
     if output_format != "table":

@@ -32,14 +32,14 @@ def command(config: Config, count: int, pending: bool, output_format: str) -> No
       bayesopt ask search.yaml --count 4 --format '{trial.id} {trial.args}'
     """
     study = open_study(config, notify)
-    trials = [trial for trial in study.trials() if trial.status == Status.ASKED][:count] if pending else []
+    trials = [trial for trial in study.rows() if trial.status == Status.ASKED][:count] if pending else []
     if len(trials) < count:
-        strays = (folders := folder_ids(config)) and folders - begun_ids(study.trials())
+        strays = (folders := folder_ids(config)) and folders - begun_ids(study.rows())
         trials += study.ask(count - len(trials))
         set_folders_aside(config, strays & {trial.id for trial in trials}, notify)
     ending = study.stopped_by and ENDINGS[study.stopped_by]
     if not trials:
-        unanswered = sum(trial.status == Status.ASKED for trial in study.trials())
+        unanswered = sum(trial.status == Status.ASKED for trial in study.rows())
         hint = f" Not yet answered: {unanswered}; --pending gives those again." if unanswered else ""
         raise NothingLeft(f"No trial is left: {ending}.{hint}")
     print_trials(config, trials, output_format)

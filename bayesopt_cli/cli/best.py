@@ -3,6 +3,7 @@ import click
 from bayesopt_cli.cli.options import format_option, notify, with_results
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.answer import print_best
+from bayesopt_cli.show.terminal import print_caveat
 from bayesopt_cli.study import open_study
 
 
@@ -21,7 +22,9 @@ def command(config: Config, top: int | None, predicted: bool, output_format: str
       bayesopt best search.yaml --predicted
       bayesopt best search.yaml --format '{trial.args}'
     """
-    trials = open_study(config, notify).trials()
+    study = open_study(config, notify)
+    print_caveat(study.caveat(in_full=output_format == "table"), output_format)
+    trials = study.trials()
     if predicted:
         from bayesopt_cli.show.picks_table import print_predicted  # scripts do not pay for it
 

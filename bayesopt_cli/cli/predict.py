@@ -49,7 +49,10 @@ def command(
 
     from bayesopt_cli.insight.predictions import predict  # numpy is slow to import
 
-    predictions = predict(config, open_study(config, notify).trials(), given, samples or 0, typed)
+    study = open_study(config, notify)
+    if caveat := study.caveat(in_full=False):
+        notify(caveat)
+    predictions = predict(config, study.rows(), given, samples or 0, typed)
     if outside := sum(not config.allows(prediction.point) for prediction in predictions):
         notify(f"Outside the config's space, so that a search would never try it: {counted(outside, 'point')}.")
     print_predictions(config, predictions, samples or 0, layout)

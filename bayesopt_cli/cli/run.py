@@ -23,10 +23,11 @@ from bayesopt_cli.show.terminal import can_redraw, discard
 @click.option("--max-time", metavar="TIME", help="Start no new trial after this long, such as 90s or 1h30m.")
 @click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler's address or scheduler file.")
 @click.option("--retry-failed", is_flag=True, help="Run the failed and timed-out trials again.")
+@click.option("--same", is_flag=True, help="Declare that an edit to the experiment does not affect results.")
 @click.option("--quiet", "-q", is_flag=True, help="Show no progress, only warnings and the result.")
 @click.option("--verbose", "-v", is_flag=True, help="Show what the trials print.")
 @format_option
-def command(config: Config, retry_failed: bool, quiet: bool, verbose: bool, output_format: str) -> None:
+def command(config: Config, retry_failed: bool, same: bool, quiet: bool, verbose: bool, output_format: str) -> None:
     """Search, then print the best trial. The same command resumes a search that was stopped.
 
     \b
@@ -37,7 +38,9 @@ def command(config: Config, retry_failed: bool, quiet: bool, verbose: bool, outp
     for line in never_active_lines(config.space):
         notify(line)
     with closing(_listener(config, quiet)) as listener:
-        ending = run_search(config, listener, retry_failed=retry_failed, verbose=verbose)
+        ending = run_search(config, listener, retry_failed=retry_failed, same=same, verbose=verbose)
+    if ending.caveat:
+        notify(ending.caveat)
     if ending.signal or not quiet:
         notify(ending_line(ending.reason, ending.trials))
     if ending.signal:

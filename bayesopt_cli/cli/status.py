@@ -6,7 +6,7 @@ from bayesopt_cli.cli.options import format_choice, notify, with_results
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.show.formats import print_json
 from bayesopt_cli.show.overview import status_data, status_lines
-from bayesopt_cli.show.terminal import print_lines, width_of
+from bayesopt_cli.show.terminal import print_caveat, print_lines, width_of
 from bayesopt_cli.study import open_study
 
 
@@ -21,7 +21,9 @@ def command(config: Config, output_format: str) -> None:
       bayesopt status search.yaml
       bayesopt status search.yaml --format json
     """
-    trials = open_study(config, notify).trials()
+    study = open_study(config, notify)
+    print_caveat(study.caveat(in_full=output_format == "table"), output_format)
+    trials = study.rows()
     if output_format == "json":
         print_json([status_data(config, trials)])
     else:

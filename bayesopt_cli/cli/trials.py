@@ -20,7 +20,7 @@ def command(config: Config, status: tuple[str, ...], sort: str | None, output_fo
       bayesopt trials search.yaml --sort val_loss
       bayesopt trials search.yaml --status failed,timeout --format '{trial.id} {trial.note}'
     """
-    trials = with_status(open_study(config, notify).trials(), status)
+    trials = with_status(open_study(config, notify).rows(), status)
     if sort is not None:
         trials = in_order(config, trials, sort)
     if not trials and output_format == "table":

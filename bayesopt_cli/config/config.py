@@ -47,4 +47,5 @@ class Config(Problem):
         return self.dir / "trials" / str(trial_id)
 
     def filling(self, trial: Trial, slot: int = 0) -> Filling:
-        return Filling(self.space, trial.point, trial.id, self.trial_dir(trial.id), trial.seed or 0, slot, trial.first)
+        first = None if trial.is_check else trial.first  # whose checkpoint is of another version
+        return Filling(self.space, trial.point, trial.id, self.trial_dir(trial.id), trial.seed or 0, slot, first)

@@ -11,7 +11,7 @@ from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
 
-Reason = Literal["budget", "target", "patience", "exhausted"]
+Reason = Literal["budget", "target", "patience", "exhausted", "checking"]
 
 _WAITING = frozenset({Status.QUEUED, Status.INTERRUPTED})
 
@@ -75,7 +75,8 @@ def waiting(trials: Sequence[Trial]) -> list[Trial]:
 def charged(trials: Sequence[Trial]) -> list[Trial]:
     """Those that count against the budget. Pending ones do."""
     added, removed = Origin.ADDED, Status.REMOVED
-    return [t for t in trials if t.origin != added and t.status != removed and not (t.rerun and awaits_rerun(t))]
+    own = (trial for trial in trials if trial.origin != added and not trial.is_check)
+    return [t for t in own if t.status != removed and not (t.rerun and awaits_rerun(t))]
 
 
 def begun(trials: Sequence[Trial]) -> list[Trial]:

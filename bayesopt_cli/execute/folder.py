@@ -72,7 +72,9 @@ def folder_ids(config: Config) -> set[int]:
     return {int(name) for name in names if name.isascii() and name.isdecimal()}
 
 
-def set_folders_aside(config: Config, ids: Iterable[int], notify: Callable[[str], None]) -> None:
+def set_folders_aside(
+    config: Config, ids: Iterable[int], notify: Callable[[str], None], which: str = "that are not in the ledger"
+) -> None:
     """These are the ids of new trials, which must not resume from what another trial of that id has left."""
     moved = []
     for path in map(config.trial_dir, sorted(ids)):
@@ -83,4 +85,4 @@ def set_folders_aside(config: Config, ids: Iterable[int], notify: Callable[[str]
                 moved.append(path.rename(next(place for place in places if not place.exists())))
     if moved:
         others = f" and {len(moved) - 1} more" if len(moved) > 1 else ""
-        notify(f"Folders of trials that are not in the ledger are kept aside: {moved[0]}{others}.")
+        notify(f"Folders of trials {which} are kept aside: {moved[0]}{others}.")

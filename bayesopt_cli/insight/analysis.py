@@ -11,6 +11,7 @@ from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.ranking import awaits_rerun
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Trial
+from bayesopt_cli.core.versions import earlier_searches, standing
 from bayesopt_cli.insight.belief import Belief, Normal
 from bayesopt_cli.model.arrays import Array, Score
 from bayesopt_cli.model.threads import one_thread
@@ -30,11 +31,12 @@ class Analysis:
     """Fitted when first needed. It is about whole trials, and those that have not finished play no part."""
 
     def __init__(self, problem: Problem, trials: Sequence[Trial]) -> None:
+        sources, trials = earlier_searches(trials), standing(trials)
         by_id = {trial.id: trial for trial in trials if trial.status in FINISHED and not awaits_rerun(trial)}
         evidence = Evidence(problem)
         self.problem, self.levels = problem.whole, Levels(problem, list(by_id.values()))
         self.region, self.encoding, self.modeller = evidence.region, evidence.region.encoding, evidence.whole_modeller
-        histories = evidence.read(self.levels)
+        histories = evidence.read(self.levels, sources)
         with one_thread():
             is_guided = self.levels.low and not any(foresight(self.levels, goal).misleads for goal in problem.goals)
             self.history = evidence.guided(histories) if is_guided else histories.whole

@@ -14,7 +14,7 @@ from bayesopt_cli.ledger.csv_file import join_line, split_line
 ID, STATUS = "trial.id", "trial.status"
 STARTED, SEED, ORIGIN, NOTE = "trial.started", "trial.seed", "trial.origin", "trial.note"
 SEM = ".sem"
-RERUN, STEPS = "trial.rerun", "trial.steps"
+RERUN, STEPS, VERSION = "trial.rerun", "trial.steps", "trial.version"
 
 Cells = dict[str, str]  # one row, by column
 
@@ -24,6 +24,7 @@ OPTIONAL: dict[str, tuple[str, Callable[[str], Any]]] = {
     RERUN: ("rerun", lambda cell: one_of(["yes", "no"])(cell) == "yes"),
     STEPS: ("steps", whole_number),
     "trial.curve": ("curve", numbers),
+    VERSION: ("version", lambda cell: whole_number(cell) or None),
 }
 
 _STATUSES = {status.value: status for status in Status}
@@ -100,7 +101,7 @@ class Layout:
         return dict(zip(self.columns, split_line(line), strict=True))
 
     def line(self, cells: Cells) -> str:
-        return join_line([cells.get(column, "") for column in self.columns])
+        return join_line([cells.get(column, "1" if column == VERSION else "") for column in self.columns])
 
     def encode(self, trial: Trial, old: Mapping[str, str] = {}) -> str:
         """The trial's line, with the extra cells of the one that it replaces."""
@@ -148,11 +149,8 @@ class Layout:
 
 def _optional_cells(trial: Trial) -> Cells:
     values = {column: getattr(trial, field) for column, (field, _) in OPTIONAL.items()}
-    return {
-        column: _spelling(value)
-        for column, value in values.items()
-        if value is not None and value is not False and value != ()
-    }
+    unsaid = Trial._field_defaults
+    return {column: _spelling(value) for column, value in values.items() if value != unsaid[OPTIONAL[column][0]]}
 
 
 def _spelling(value: object) -> str:

@@ -32,17 +32,20 @@ Reason = ranking.Reason | Literal["time", "signal"]
 
 class Ending(NamedTuple):
     reason: Reason
-    trials: list[Trial]
+    trials: list[Trial]  # those that count
     signal: int | None = None
+    caveat: str = ""  # if the experiment has changed
 
 
-def run_search(config: Config, listener: Listener, *, retry_failed: bool = False, verbose: bool = False) -> Ending:
+def run_search(
+    config: Config, listener: Listener, *, retry_failed: bool = False, same: bool = False, verbose: bool = False
+) -> Ending:
     """Raises BayesoptError if the search cannot go on; no trial is running by then."""
     study = open_study(config, listener.message)
-    with Workers(config, listener.message, listener.output if verbose else None) as workers, study.hold():
+    with Workers(config, listener.message, listener.output if verbose else None) as workers, study.hold(same):
         if retry_failed:
             study.requeue(t.id for t in study.trials() if t.status in FAILURES and t.origin != Origin.ADDED)
-        set_folders_aside(config, folder_ids(config) - begun_ids(study.trials()), listener.message)
+        set_folders_aside(config, folder_ids(config) - begun_ids(study.rows()), listener.message)
         return _Search(config, study, workers, listener).run()
 
 
@@ -62,7 +65,7 @@ class _Search:
         self._needs_warm_up = not _is_timing(self._config)
 
     def run(self) -> Ending:
-        self._listener.search_started(self._study.trials(), self._workers.pool.capacity())
+        self._listener.search_started(self._study.rows(), self._workers.pool.capacity())
         try:
             self._clean_up()
             self._outlast_typos()
@@ -78,11 +81,11 @@ class _Search:
             if explanation := self._failures.explain():
                 raise BayesoptError(explanation)
         reason: Reason = "signal" if self._workers.signal else self._reason or "time"
-        return Ending(reason, self._study.trials(), self._workers.signal)
+        return Ending(reason, self._study.trials(), self._workers.signal, self._study.caveat())
 
     def _clean_up(self) -> None:
         """What a killed run has left may hold a GPU or a port that any of our trials needs, or a result."""
-        left = [trial for trial in self._study.trials() if trial.status == Status.INTERRUPTED]
+        left = [trial for trial in self._study.rows() if trial.status == Status.INTERRUPTED]
         while (left and self._may_start()) or self._workers.running:
             while left and self._may_start() and self._workers.free():
                 self._workers.start(Job(self._config, left.pop(), only_clean_up=True))
@@ -129,7 +132,8 @@ class _Search:
         if not (count := min(math.ceil(self._workers.free() / 3), LARGEST_BATCH)):
             if self._workers.running:
                 return True
-            self._reason = self._study.planner.finished(self._study.trials())  # a cluster with no worker yet
+            is_unchecked = self._study.caveat(in_full=False)  # on a cluster with no worker yet
+            self._reason = None if is_unchecked else self._study.planner.finished(self._study.rows())
             return self._reason is None
         self._start(self._ask(count))
         return self._reason is None
@@ -137,7 +141,12 @@ class _Search:
     def _was_quick(self, job: Job, outcome: Outcome) -> bool:
         """Whether a lone local trial has succeeded, and both it and its proposal took next to no time."""
         began, trials = self._last_asked
-        is_alone = trials == [job.trial] and not self._workers.running and not self._config.scheduler
+        is_alone = (
+            trials == [job.trial]
+            and not job.trial.is_check
+            and not self._workers.running
+            and not self._config.scheduler
+        )
         is_plain = outcome.result.status == Status.OK and not mismatch(self._config, outcome.result.units or {})
         return is_alone and is_plain and time.monotonic() - began < QUICK_SECONDS
 
@@ -201,7 +210,7 @@ class _Search:
         self._failures.note(trial, result.exit_code in CANNOT_RUN)
         if result.units and not trial.rerun and (fault := mismatch(self._config, result.units)):
             self._error = self._error or BayesoptError(f"{fault} Every result so far is kept.")
-        self._listener.trial_finished(trial, self._study.trials())
+        self._listener.trial_finished(trial, self._study.rows())
         if trial.status in FAILURES and self._failures.count == 1:
             self._listener.first_failure(trial, outcome)
 

@@ -10,6 +10,7 @@ from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.setting import first_of
 from bayesopt_cli.core.trial import UNDER_WAY, Origin, Status, Trial
+from bayesopt_cli.core.versions import earlier_searches, spent_earlier, standing
 from bayesopt_cli.search.schedule import next_stage
 
 if TYPE_CHECKING:
@@ -24,12 +25,14 @@ class Planner:
         self._problem, self._without = problem, without
 
     def plan(
-        self, trials: Sequence[Trial], trial_id: int, budget: int | None, seconds_left: float | None = None
+        self, trials: Sequence[Trial], trial_id: int, budget: float | None, seconds_left: float | None = None
     ) -> Trial | ranking.Reason:
         """The trial to start, which is one of `trials` or has the new id; or why there is none.
 
         `seconds_left` is the time of all workers together, if that is limited.
         """
+        budget = None if budget is None else budget - spent_earlier(self._problem, trials)
+        sources, trials = earlier_searches(trials), standing(trials)
         problem, levels = self._problem, Levels(self._problem, trials)
         if reason := ranking.goal_reached(problem, trials):
             return reason
@@ -41,7 +44,7 @@ class Planner:
         horizon = budget or math.inf
         if seconds_left is not None and levels.low and levels.whole_seconds:
             horizon = min(horizon, levels.cost(ranking.begun(trials)) + seconds_left / levels.whole_seconds)
-        if not (proposal := self.proposer.propose(levels, trial_id, next_stage(levels, horizon))):
+        if not (proposal := self.proposer.propose(levels, trial_id, next_stage(levels, horizon), sources)):
             return "exhausted"
         trial = Trial(trial_id, Status.QUEUED, proposal.point, origin=proposal.origin)
         if proposal.is_screen:
@@ -54,12 +57,13 @@ class Planner:
 
     def finished(self, trials: Sequence[Trial]) -> ranking.Reason | None:
         """Why the search is over; None while there is more to do, or a result to wait for."""
+        budget, trials = self._problem.budget - spent_earlier(self._problem, trials), standing(trials)
         problem, levels = self._problem, Levels(self._problem, trials)
         if reason := ranking.goal_reached(problem, trials):
             return reason
         if any(trial.status in UNDER_WAY for trial in trials):
             return None
-        if problem.has_budget and _is_spent(levels, problem.budget):
+        if problem.has_budget and _is_spent(levels, budget):
             return "budget"
         size = math.prod(parameter.size or math.inf for parameter in problem.whole.space.searched if not parameter.when)
         may_be_exhausted = size <= len(trials) or (problem.parameter_constraints and size < math.inf and trials)
@@ -75,7 +79,7 @@ class Planner:
         return Proposer(self._problem, {*Tactic} - {*map(Tactic, self._without)})
 
 
-def _is_spent(levels: Levels, budget: int) -> bool:
+def _is_spent(levels: Levels, budget: float) -> bool:
     """Whether the trial that waits, or else a whole one, no longer fits. A screen is no use unless one follows."""
     price = levels.cost(ranking.waiting(levels.trials)[:1]) or 1
     return levels.cost(ranking.begun(levels.trials)) + price > budget + 1e-6

@@ -77,7 +77,8 @@ def trial_data(config: Config, trial: Trial) -> dict[str, Any]:
         "seed": trial.seed,
         "dir": str(config.trial_dir(trial.id)),
         "note": trial.note,
-        **({"from": trial.first} if config.has_levels else {}),
+        **({"from": trial.first} if config.has_levels or trial.first else {}),
+        **({"version": trial.version, "outdated": bool(trial.outdated)} if trial.is_versioned else {}),
         **({"steps": trial.steps} if config.early_stop else {}),
     }
 
@@ -92,6 +93,7 @@ def _results(config: Config, trial: Trial) -> dict[str, str]:
         "trial.origin": trial.origin,
         "trial.note": trial.note,
         "trial.from": str(trial.first or ""),
+        "trial.version": str(trial.version),
         "trial.steps": str(trial.steps or ""),
     }
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.core import ranking
+from bayesopt_cli.core import ranking, versions
 from bayesopt_cli.core.figures import duration, work
 from bayesopt_cli.core.trial import UNDER_WAY, Status, Trial
 from bayesopt_cli.search.planner import Planner
@@ -22,7 +22,7 @@ BAR_WIDTH = 30
 
 def status_data(config: Config, trials: Sequence[Trial]) -> dict[str, Any]:
     counts = Counter(trial.status for trial in trials)
-    best = [trial_data(config, trial) for trial in ranking.best(config, trials)]
+    best = [trial_data(config, trial) for trial in ranking.best(config, versions.standing(trials))]
     return {
         "counts": {status: counts[status] for status in Status},
         "budget": config.budget,
@@ -37,7 +37,8 @@ def status_lines(config: Config, trials: Sequence[Trial], width: int | None) -> 
     counts = counts or printable(f"no trials yet in {config.dir}")
     if config.has_budget:
         total = max(
-            config.budget, math.ceil(standing.levels.cost(ranking.charged(trials)) - 1e-6)
+            config.budget,
+            math.ceil(standing.earlier + standing.levels.cost(ranking.charged(standing.levels.trials)) - 1e-6),
         )  # `run --trials` may have gone past the config's
         counts = f"{bar(standing.done, total, BAR_WIDTH)}  {work(standing.done)}/{total}  {counts}"
     lines = [standing.title(), f"  {counts}", *standing.lines()]

@@ -45,7 +45,7 @@ class Counting(Quiet):
         self._recount(trials)
 
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
-        if time.monotonic() < self._next_recount:
+        if time.monotonic() < self._next_recount and not (trial.is_check or trial.outdated):
             self.standing.record(trial)
         else:
             self._recount(trials)

@@ -7,6 +7,7 @@ from bayesopt_cli.core.figures import counted, name_trials, reading, sparkline
 from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
+from bayesopt_cli.core.versions import spent_earlier, standing
 from bayesopt_cli.show.space_table import goal
 from bayesopt_cli.show.summary import defaults_trial, gain
 from bayesopt_cli.show.table import pairs
@@ -20,6 +21,7 @@ ENDINGS = {
     "target": "the target is reached",
     "patience": "the last trials brought no improvement. Raise `patience` to go on",
     "exhausted": "every point tried",
+    "checking": "the experiment has changed, and the trial that checks it has no result yet",
     "time": "the time is up. The same command goes on",
     "signal": "interrupted. The same command resumes",
 }
@@ -40,10 +42,11 @@ class Standing:
     """Made from a whole history, then kept current at a cost that does not grow with it."""
 
     def __init__(self, problem: Problem, trials: Sequence[Trial]) -> None:
+        self.earlier, trials = spent_earlier(problem, trials), standing(trials)  # under other versions
         finished = [trial for trial in trials if trial.status in FINISHED]
         self.problem = problem
         self.levels = Levels(problem, trials)
-        self.done = self.levels.cost(ranking.charged(finished))  # in whole trials
+        self.done = self.earlier + self.levels.cost(ranking.charged(finished))  # in whole trials
         self.best = ranking.best(problem, trials)
         self._defaults = defaults_trial(problem, trials)
         self.leaders: dict[str, Trial] = {}  # by objective
@@ -67,7 +70,7 @@ class Standing:
         amounts = dict.fromkeys(
             _amount(trial.point[name], name) if name else _amount(str(trial.steps)) for trial in screens
         )
-        finishing = [trial.first for trial in under_way if trial.first]
+        finishing = [trial.first for trial in under_way if trial.first and not trial.is_check]
         phrases = [f"screening at {amount}" for amount in amounts] + [f"finishing {name_trials(finishing)}"] * bool(
             finishing
         )

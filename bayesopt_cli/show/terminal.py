@@ -28,6 +28,14 @@ def output_lines(output: str) -> list[str]:
     return [line.rstrip("\r").rpartition("\r")[2] for line in lines]
 
 
+def print_caveat(text: str, output_format: str) -> None:
+    """Above a table; a program's input stays clean."""
+    if text and output_format == "table":
+        print_lines([paint(printable(text), fg="yellow")])
+    elif text:
+        notify(text)
+
+
 def notify(message: str) -> None:
     """Print a message on stderr. A search never ends because nobody reads its messages."""
     try:

@@ -10,7 +10,7 @@ from bayesopt_cli.core.trial import FAILURES, PENDING, SECONDS_METRIC, Status, T
 from bayesopt_cli.show.table import Column, Style, table
 
 BEST: Style = {"fg": "green", "bold": True}
-INFEASIBLE = "infeasible"
+INFEASIBLE, OUTDATED = "infeasible", "outdated"
 LONGEST_NOTE = 60
 
 
@@ -24,6 +24,7 @@ def trial_table(problem: Problem, trials: Sequence[Trial], width: int | None) ->
         *parameter_columns(list(parameters), trials),
         Column("steps", [str(trial.steps or "") for trial in trials], right=True),
         Column("from", [str(trial.first or "") for trial in trials], right=True),
+        Column("version", [str(trial.version) * trial.is_versioned for trial in trials], right=True),
         Column("time", ["" if trial.seconds is None else duration(trial.seconds) for trial in trials], right=True),
         Column("note", [trial.note if width is None else shortened(trial.note, LONGEST_NOTE) for trial in trials]),
     ]
@@ -55,6 +56,8 @@ def parameter_columns(names: Sequence[str], trials: Sequence[Trial]) -> list[Col
 
 def outcome(problem: Problem, trial: Trial) -> str:
     """The status, but a trial that ran well and broke a constraint is called infeasible."""
+    if trial.outdated and trial.status == Status.OK:
+        return OUTDATED
     breaks = problem.metric_constraints and trial.status == Status.OK and not is_feasible(problem, trial)
     return INFEASIBLE if breaks else trial.status
 
@@ -62,7 +65,7 @@ def outcome(problem: Problem, trial: Trial) -> str:
 def tally(problem: Problem, trials: Sequence[Trial]) -> list[tuple[str, int]]:
     """How many trials have each outcome that occurs."""
     counts = Counter(outcome(problem, trial) for trial in trials)
-    return [(word, counts[word]) for word in (*Status, INFEASIBLE) if counts[word]]
+    return [(word, counts[word]) for word in (*Status, INFEASIBLE, OUTDATED) if counts[word]]
 
 
 def row_style(trial: Trial) -> Style:
@@ -70,7 +73,7 @@ def row_style(trial: Trial) -> Style:
         return {"fg": "red"}
     if trial.status in PENDING:
         return {"fg": "yellow"}
-    return {} if trial.status == Status.OK else {"dim": True}
+    return {} if trial.status == Status.OK and not trial.outdated else {"dim": True}
 
 
 def shortened(text: str, length: int) -> str:

@@ -8,16 +8,19 @@ from pathlib import Path
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.space import Point
 from bayesopt_cli.ledger.store import Ledger
+from bayesopt_cli.study.experiment import experiment_of
 from bayesopt_cli.study.study import Study
 
 
 def open_study(config: Config, notify: Callable[[str], None]) -> Study:
-    return Study(config, Ledger(config, config.dir, notify), notify, partial(tell_command, config))
+    return Study(
+        config, Ledger(config, config.dir, notify), notify, partial(tell_command, config), experiment_of(config, notify)
+    )
 
 
 def points_tried(config: Config) -> list[Point]:
     """For a config that is still being checked, so it says nothing."""
-    return [trial.point for trial in open_study(config, lambda message: None).trials()]
+    return [trial.point for trial in open_study(config, lambda message: None).rows()]
 
 
 def tell_command(config: Config, trial_id: int, words: Sequence[str]) -> str:

@@ -9,11 +9,14 @@ from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError, InputError
 from bayesopt_cli.core.figures import name_trials
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.trial import FINISHED, PENDING, UNDER_WAY, Result, Status, Trial
+from bayesopt_cli.core.trial import FINISHED, PENDING, UNDER_WAY, Origin, Result, Status, Trial
+from bayesopt_cli.core.versions import Versions, standing
 from bayesopt_cli.exchange.words import result_words
 from bayesopt_cli.search.planner import Planner
 from bayesopt_cli.study import transitions
+from bayesopt_cli.study.checking import Checking, must_start_afresh, must_wait
 from bayesopt_cli.study.duplicates import not_yet_in, with_asked
+from bayesopt_cli.study.experiment import Experiment
 from bayesopt_cli.study.one_unit import Admission, OtherUnit, admitting
 from bayesopt_cli.study.stores import Store
 
@@ -21,12 +24,20 @@ HowToTell = Callable[[int, Sequence[str]], str]  # from a trial's id and `tell`'
 
 
 class Study:
-    def __init__(self, problem: Problem, store: Store, notify: Callable[[str], None], how_to_tell: HowToTell) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        store: Store,
+        notify: Callable[[str], None],
+        how_to_tell: HowToTell,
+        experiment: Experiment | None = None,
+    ) -> None:
         self.problem = problem
         self.planner = Planner(problem)
         self.stopped_by: ranking.Reason | None = None  # why the last `ask` came back short
         self._store, self._claims = store, store.claims
         self._notify, self._how_to_tell = notify, how_to_tell
+        self._checking = Checking(problem, experiment or Experiment(), notify)
         self._mutex = threading.RLock()  # a store serves one thread at a time
 
     @property
@@ -34,25 +45,52 @@ class Study:
         return self._claims is None
 
     def trials(self) -> list[Trial]:
-        """Fresh from the store, in order of id. An unchanged row stays the same object."""
+        """Those of `rows` that count under today's experiment."""
+        return standing(self.rows())
+
+    def rows(self) -> list[Trial]:
+        """Every trial, fresh from the store and in order of id, marked if it is outdated or a check."""
+        return list(self._versions().marked)
+
+    def caveat(self, in_full: bool = True) -> str:
+        """What to say beside the results if the experiment has changed."""
+        return self._checking.caveat(self._versions(), in_full)
+
+    def _versions(self) -> Versions:
+        """A run looks at the scripts only as it starts a trial."""
+        with self._mutex:
+            return self._checking.versions(self._stored(), again=not (self._claims and self._claims.in_run))
+
+    def _stored(self) -> dict[int, Trial]:
+        """An unchanged row stays the same object."""
         with self._mutex:
             self._store.refresh()
             if not (abandoned := self._abandoned()):
-                return list(self._store.trials.values())
+                return dict(self._store.trials)
             self._store.refresh()  # a process may have recorded its trial and ended just now
-            return [transitions.abandon(t) if abandoned.get(t.id) is t else t for t in self._store.trials.values()]
+            return {n: transitions.abandon(t) if abandoned.get(n) is t else t for n, t in self._store.trials.items()}
 
     @contextmanager
-    def hold(self) -> Iterator[None]:
-        """Take the output folder for a run, and write down what a dead run and a changed config left to settle."""
+    def hold(self, same: bool = False) -> Iterator[None]:
+        """Take the output folder for a run, and write down what a dead run and a changed config left to settle.
+
+        `same` declares that a change to the experiment does not affect results.
+        """
         assert self._claims
-        self.trials()  # a ledger that is refused stays untouched
+        self._stored()  # a ledger that is refused stays untouched
         Admission(self.problem, self._store).check_limits()
         try:
             with self._writing():
                 self._claims.claim_run()
-                self._store.save(list(map(transitions.abandon, self._abandoned(by_earlier_run=True).values())))
-            yield
+                changed = self._checking.settle(self._store.trials, same)
+                left = self._abandoned(by_earlier_run=True)
+                changed |= {n: transitions.abandon(changed.get(n, trial)) for n, trial in left.items()}
+                self._store.save(list(changed.values()))
+            try:
+                yield
+            finally:
+                with suppress(BayesoptError), self._writing():  # the last trials may have shown which files they write
+                    self._store.save(list(self._checking.settle(self._store.trials).values()))
         finally:
             self._claims.release_run()
 
@@ -70,32 +108,37 @@ class Study:
         With `lease`, a trial is handed out again if this process ends before it has a result.
         """
         if self._claims and not self._claims.in_run:
-            self.trials()  # a ledger that is refused stays untouched
+            self._stored()  # a ledger that is refused stays untouched
             _ = self.planner.proposer  # nobody should wait at the lock for this import
         budget = self.problem.budget if lease or status == Status.RUNNING else self.problem.trials
         with self._writing(), admitting(self.problem, self._store) as units:
-            trials = self.trials()
-            changed = self._without_a_future(trials)
+            history = self._stored()
+            changed = self._without_a_future(list(history.values()))
             if told and (old := self._store.trials.get(told[0])) and old.status == Status.RUNNING:
                 with suppress(OtherUnit):
                     changed[old.id] = transitions.finish(old, units.admit(told[1]))
-            history = {trial.id: trial for trial in trials} | changed
+            changed |= self._checking.settle(history | changed)
+            history |= changed
+            versions = self._checking.versions(history)
+            stale: list[int] = []
             batch: list[Trial] = []
             self.stopped_by = None
             while len(batch) < count and not self.stopped_by:
-                planned = self.planner.plan(
-                    list(history.values()), next(reversed(history), 0) + 1, budget, seconds_left
-                )
+                planned = self._plan(history, budget, seconds_left)
                 if isinstance(planned, Trial):  # the next one sees it as pending
-                    history[planned.id] = transitions.start(self.problem, planned, status)
+                    stale += [planned.id] * must_start_afresh(versions, planned)
+                    history[planned.id] = transitions.start(
+                        self.problem, planned._replace(version=versions.present), status
+                    )
                     batch.append(history[planned.id])
                 else:
                     self.stopped_by = planned
             for trial in batch:
                 if self._claims and (lease or trial.id in self._store.trials):
                     (self._claims.lease if lease else self._claims.release)(trial.id)
+            self._checking.experiment.start(batch, stale, watch=status == Status.RUNNING and not lease)
             self._store.save([*changed.values(), *batch])
-            return [self._store.trials[trial.id] for trial in batch]
+            return [self._marked(trial.id) for trial in batch]
 
     def tell(self, trial_id: int, result: Result, replace: bool = False) -> Trial:
         """Record a result that someone reports. Without `replace`, it overwrites none."""
@@ -147,18 +190,36 @@ class Study:
 
     def add(self, rows: Sequence[Trial], again: bool = False) -> list[Trial]:
         """Record the rows that the ledger lacks (see `not_yet_in`): as the answers to asked trials, or as new ones."""
-        self.trials()  # a ledger that is refused stays untouched
+        self._stored()  # a ledger that is refused stays untouched
         with self._writing(), admitting(self.problem, self._store) as units:
             rows = [row if row.units is None else units.admit(row) for row in rows]
             trials = self._store.trials.values()
             lacking = not_yet_in(self.problem, trials, {} if again else self._store.superseded(), rows, again)
-            ids = itertools.count(self._next_id())
+            ids, changed = itertools.count(self._next_id()), self._checking.settle(self._store.trials)
+            version = self._checking.versions(self._store.trials).present
             new = [
-                transitions.answered_by(asked, row) if asked else row._replace(id=next(ids), first=None)
+                transitions.answered_by(asked, row)
+                if asked
+                else row._replace(id=next(ids), first=None, version=version)
                 for row, asked in with_asked(self.problem, trials, lacking)
             ]
-            self._store.save(new)
+            self._store.save([*changed.values(), *new])
             return [self._store.trials[trial.id] for trial in new]
+
+    def _plan(
+        self, history: dict[int, Trial], budget: int | None, seconds_left: float | None
+    ) -> Trial | ranking.Reason:
+        versions, trial_id = self._checking.versions(history), next(reversed(history), 0) + 1
+        if check := self._checking.owed(versions, trial_id):
+            return check
+        planned = self.planner.plan(versions.marked, trial_id, budget, seconds_left)
+        return "checking" if isinstance(planned, Trial) and must_wait(versions, planned) else planned
+
+    def _marked(self, trial_id: int) -> Trial:
+        trial = self._store.trials[trial_id]
+        if trial.origin != Origin.REPEAT and trial.version == self._checking.present == 1:
+            return trial
+        return next(each for each in self._checking.versions(self._store.trials).marked if each.id == trial_id)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -205,7 +266,9 @@ class Study:
             [old] = self._find([trial_id])
             self._store.save([] if (new := change(old, units)) == old else [new])
             self.release(trial_id)
-            return self._store.trials[trial_id]
+            if old.origin == Origin.REPEAT and new != old:
+                self._checking.announce(self._store.trials, trial_id)
+            return self._marked(trial_id)
 
     def _ran(self, old: Trial, given: Result, units: Admission) -> Trial:
         """A result in another unit is no fault of the setting: the trial fails for now, and its note has the value."""

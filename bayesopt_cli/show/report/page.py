@@ -13,6 +13,7 @@ from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import duration, reading
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
+from bayesopt_cli.core.versions import standing
 from bayesopt_cli.insight.findings import Description, Explanation, Landscape
 from bayesopt_cli.show.explanation_text import length_scale, model_facts, percent
 from bayesopt_cli.show.report import history_plots, model_plots
@@ -42,7 +43,7 @@ def render(page: Page, live: bool) -> str:
 
 
 def page(config: Config, trials: Sequence[Trial], explanation: Explanation, views: Mapping[str, Landscape]) -> Page:
-    kept = [trial for trial in trials if trial.status != Status.REMOVED]
+    kept = [trial for trial in standing(trials) if trial.status != Status.REMOVED]
     ranked, best, spans = ranking.ranked(config, kept), ranking.best(config, kept), schedule(kept)
     eligible, defaults = {trial.id for trial in ranked}, defaults_trial(config, kept)
     gauges = [Gauge.of(each, history_plots.readings(kept, each)) for each in config.goals]

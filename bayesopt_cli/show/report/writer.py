@@ -26,18 +26,19 @@ class ReportWriter:
         self.path = (path or config.dir / "report.html").absolute()
         if self.path.exists() and self.path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{self.path} exists and is not an HTML file. Give a name that ends in .html.")
-        self._shown: list[Trial] | None = None
+        self._shown: tuple[list[Trial], str] | None = None
         self._page: Page = {}
 
     def refresh(self, live: bool) -> None:
         """Write the report if the trials have changed. A `live` page reloads itself."""
-        config, trials = self._config, self._study.trials()
-        if trials != self._shown:
+        config, trials = self._config, self._study.rows()
+        caveat = self._study.caveat()
+        if (trials, caveat) != self._shown:
             model = Analysis(config, trials)
             explanation = explain(model)
-            self._page = page(config, trials, explanation, landscapes(model, explanation))
+            self._page = page(config, trials, explanation, landscapes(model, explanation)) | {"caveat": caveat}
             self._write(live)
-            self._shown = trials
+            self._shown = trials, caveat
 
     def watch(self) -> None:
         """Until Ctrl-C, which leaves a page that stands still."""
