@@ -13,7 +13,7 @@ def test_the_failures_that_end_a_run_cost_no_budget(project, broken, keys, failu
     points = column(project, "x")
     configure(project, "echo loss: 1", trials=5)
     project.call("run")
-    assert statuses(project) == ["ok"] * 5
+    assert statuses(project) == ["ok"] * 6  # with the check of the edited command
     assert column(project, "x")[: len(points)] == points
 
 
