@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from bayesopt_cli.search.tactics import Tactic
 from benchmarks.options import HAS_OPTUNA, Options
 from benchmarks.page import write_block
-from benchmarks.sections import against_peers, commands, equal_epochs, noise, proposals, quality, races, workers
+from benchmarks.sections import against_peers, commands, edits, equal_epochs, noise, proposals, quality, races, workers
 from benchmarks.tuners import WITHOUT
 
 SEEDS = 10
@@ -22,6 +22,7 @@ SECTIONS = {
     "per-second": races.per_second,
     "prior": races.prior,
     "screening": equal_epochs.screening,
+    "edits": edits.edits,
     "speed-up": races.speedup,
     "busy": workers.busy,
     "proposals": proposals.beside_optuna,

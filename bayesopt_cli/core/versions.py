@@ -52,10 +52,14 @@ class Versions:
         return next((trial for trial in results if trial.point in leaders), results[-1] if results else None)
 
     def new_check(self, trial_id: int) -> Trial:
+        """The original's row, as it was before it ran."""
         old = self.to_check
         assert old
-        point, first = self._problem.space.complete(old.point), old.first or old.id
-        return Trial(trial_id, Status.QUEUED, point, seed=old.seed or 0, origin=Origin.REPEAT, first=first)
+        unrun = old._replace(status=Status.QUEUED, started="", note="", steps=None, seed=old.seed or 0)
+        point = self._problem.space.complete(old.point)
+        return unrun._replace(
+            id=trial_id, point=point, origin=Origin.REPEAT, first=old.first or old.id, version=self.present
+        )
 
     def stands(self, version: int) -> bool:
         """Until the check has ended, the history that it is about stands too."""
