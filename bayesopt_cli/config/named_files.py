@@ -11,7 +11,6 @@ from string import Template
 from typing import NamedTuple
 
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.config.secrets import is_secret
 from bayesopt_cli.core.space import Choice
 
 MOST_BYTES = 4_000_000  # a larger file is data, and is not read
@@ -51,7 +50,10 @@ class NamedFiles:
         self._config, self._folder = config, str(config.path.parent)
         commands = [command for command in (config.command, config.setup) if command]
         texts = [command if isinstance(command, str) else " ".join(command) for command in commands]
-        texts += [value for name, value in config.env.items() if not is_secret(name, value)]
+        if config.env:
+            from bayesopt_cli.config.secrets import is_secret  # slow to import
+
+            texts += [value for name, value in config.env.items() if not is_secret(name, value)]
         variables = {"HOME": "~", "PWD": ".", **config.env}
         text = Template("\n".join([*texts, *config.templates.values()])).safe_substitute(variables)
         arguments = [word for command in commands if not isinstance(command, str) for word in command]

@@ -23,7 +23,7 @@ class Versions:
 
         A marked trial that equals one of `last` is that very object, which spares the model reading it again.
         """
-        self._problem, self._trials, self._recent, self._last = problem, trials, recent, last
+        self._problem, self._trials, self.recent, self._last = problem, trials, recent, last
         self.present = recent[0]
         self._originals = _originals(trials) if len(recent) > 1 else {}
         self.checks = [trial for trial in trials if trial.id in self._originals] if self._originals else []
@@ -44,7 +44,7 @@ class Versions:
         if self.check and _has_ended(self.check):
             return None
         unsettled = {t.version for t in self.checks} - {t.version for t in self.checks if _has_ended(t)}
-        earlier = (v for v in self._recent if self._family[v] < self._family[self.present] and v not in unsettled)
+        earlier = (v for v in self.recent if self._family[v] < self._family[self.present] and v not in unsettled)
         results = next(filter(None, ([t for t in self._of(v) if t.status == Status.OK] for v in earlier)), [])
         results = [trial for trial in results if self._problem.covers(trial.point)]
         results = [trial for trial in results if trial.origin != Origin.ADDED] or results  # the command gave those
@@ -69,7 +69,7 @@ class Versions:
     @cached_property
     def marked(self) -> list[Trial]:
         """The trials with `outdated` and `is_check` filled in. One that is still to run belongs to no version yet."""
-        if len(self._recent) == 1:
+        if len(self.recent) == 1:
             return list(self._trials)
         outdated = {version: family for version, family in self._family.items() if not self.stands(version)}
         waiting = {trial.id for trial in ranking.waiting(self._trials)}

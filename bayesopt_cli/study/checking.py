@@ -5,7 +5,7 @@ from collections.abc import Callable
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import counted, reading
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.trial import PENDING, Status, Trial
+from bayesopt_cli.core.trial import PENDING, Origin, Status, Trial
 from bayesopt_cli.core.versions import Versions
 from bayesopt_cli.study import transitions
 from bayesopt_cli.study.experiment import Experiment, Trials
@@ -33,15 +33,21 @@ class Checking:
         """Record the present version, under the store's lock. Returns the rows that this changes."""
         changed = {trial.id: trial for trial in self.experiment.record(trials)[1]}
         versions, what = self.versions({**trials, **changed}), self.experiment.changed
-        is_declared = same and versions.to_check is not None
+        is_new = what and all(trial.version != versions.present for trial in trials.values())
+        previous = (
+            versions.to_check.version
+            if versions.to_check
+            else next(iter(versions.recent[1:]), None)
+            if is_new
+            else None
+        )
         for check in ranking.waiting(versions.checks):
-            if is_declared or check.version != versions.present:
-                changed[check.id] = transitions.remove(check)._replace(note="a check that is no longer needed")
-        if same and versions.to_check:
-            version = versions.to_check.version
-            self.experiment.declare_same(versions.present, version)
+            if same or check.version != versions.present:
+                changed |= {trial.id: _dropped(trial) for trial in (check, *_misled_by(check, trials))}
+        if same and previous:
+            self.experiment.declare_same(versions.present, previous)
             own = [trial for trial in {**trials, **changed}.values() if trial.version == versions.present]
-            changed |= {trial.id: trial._replace(version=version) for trial in own}
+            changed |= {trial.id: trial._replace(version=previous) for trial in own}
             self._notify(f"{_news(what)} With --same, all history stands.")
         elif what and versions.to_check:
             self._notify(_news(what))
@@ -52,7 +58,7 @@ class Checking:
                 if back
                 else f"{_news(what)} No earlier result can be checked, so the earlier trials only steer."
             )
-        elif same and versions.check and versions.verdicts[versions.check.id][1]:
+        elif same and versions.check and versions.verdicts.get(versions.check.id, (None, None))[1]:
             self._notify(
                 f"--same changes nothing: trial {versions.check.id} has shown that the last edit affects results."
                 " To overrule it, `bayesopt remove` that trial first."
@@ -114,6 +120,16 @@ def must_wait(versions: Versions, planned: Trial) -> bool:
 def must_start_afresh(versions: Versions, planned: Trial) -> bool:
     """Whether its folder holds the work of an experiment that no longer stands."""
     return bool(planned.started) and not versions.stands(planned.version)
+
+
+def _misled_by(check: Trial, trials: Trials) -> list[Trial]:
+    """A broken script fails its check, and what fails after it was chosen as if the history were gone."""
+    later = (trial for trial in trials.values() if trial.id > check.id and trial.origin != Origin.QUEUED)
+    return list(filter(ranking.awaits_rerun, later)) if ranking.awaits_rerun(check) else []
+
+
+def _dropped(trial: Trial) -> Trial:
+    return transitions.remove(trial)._replace(note="not needed after the next edit", rerun=False)
 
 
 def _news(what: str) -> str:

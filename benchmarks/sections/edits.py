@@ -52,8 +52,7 @@ def _outcomes(function: Function, seed: int, before: int, after: int) -> tuple[f
         searching = Search(problem.write_config(folder))
         for trial in searching:
             searching.tell(trial, loss(vector(trial.parameters)))
-        assert (best := searching.best())
-        return best.metrics["loss"], len(searching.trials())
+        return searching.front()[0].metrics["loss"], len(searching.trials())
 
     with tempfile.TemporaryDirectory() as path:
         first = Path(path, "first")

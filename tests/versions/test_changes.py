@@ -90,14 +90,22 @@ def test_same_skips_the_check_and_overrules_only_a_removed_one(searched):
     assert len(searched.rows()) == 5 and best(searched)["id"] < 5
 
 
+def test_results_that_cannot_be_checked_only_steer(searched):
+    searched.write("score.sh", script(5000))
+    configure(searched, parameters={"x": [1000, 1001]}, trials=5)
+    assert "No earlier result can be checked" in searched.call("run").stderr
+    configure(searched)
+    assert "older than the command" in searched.call("best").stdout
+
+
 def test_a_broken_edit_decides_nothing(searched):
     before = best(searched)["id"]
     searched.write("score.sh", "exit 1")
-    searched.call("run", code=0)
+    searched.call("run", "--trials", 6)
     assert "older than the command" in searched.call("best").stdout
     searched.write("score.sh", script(before="# mended"))
     searched.call("run")
-    assert column(searched, "status")[4:] == ["removed", "ok"] and best(searched)["id"] == before
+    assert column(searched, "status")[4:] == ["removed"] * 3 + ["ok"] and best(searched)["id"] == before
 
 
 def test_a_best_setting_that_fails_now_is_not_best(searched):
