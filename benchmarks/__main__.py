@@ -7,7 +7,18 @@ from threadpoolctl import threadpool_limits
 from bayesopt_cli.search.tactics import Tactic
 from benchmarks.options import HAS_OPTUNA, Options
 from benchmarks.page import write_block
-from benchmarks.sections import against_peers, commands, edits, equal_epochs, noise, proposals, quality, races, workers
+from benchmarks.sections import (
+    against_peers,
+    commands,
+    edits,
+    equal_epochs,
+    insight,
+    noise,
+    proposals,
+    quality,
+    races,
+    workers,
+)
 from benchmarks.tuners import WITHOUT
 
 SEEDS = 10
@@ -23,6 +34,8 @@ SECTIONS = {
     "prior": races.prior,
     "screening": equal_epochs.screening,
     "edits": edits.edits,
+    "importance": insight.importance,
+    "advice": insight.advice,
     "speed-up": races.speedup,
     "busy": workers.busy,
     "proposals": proposals.beside_optuna,

@@ -1,6 +1,6 @@
 """Each piece of advice, with its evidence. Each is silent unless it is fairly sure."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -21,6 +21,7 @@ NEAR_BOUND = 0.1  # of an axis
 ON_BOUND = 0.01
 SURE = 0.95
 NO_SHARE = 0.01  # of the importance
+SLIGHT_SHARE = 0.02  # the top of an importance's interval
 NO_SWING = 0.05  # of the readings' spread
 FEWEST_ACTIVE = 10
 LITTLE = 0.005  # of the best value, or of the readings' spread if that is less
@@ -30,6 +31,9 @@ CANDIDATES = 64
 
 def advise(model: Analysis, descriptions: Mapping[str, Description]) -> Iterator[Advice]:
     """What the model has to say. Advice about the best trial needs a single objective."""
+    if undecided := [name for name, description in descriptions.items() if description.is_undecided]:
+        text = f"Too few trials to tell which parameters matter most for {listing(undecided)}: their intervals overlap."
+        yield Advice("too_few_trials", text)
     fits = {name: description.accuracy.r2 for name, description in descriptions.items()}
     for name in (name for name, r2 in fits.items() if r2 < POOR_FIT):
         yield Advice(
@@ -42,20 +46,11 @@ def advise(model: Analysis, descriptions: Mapping[str, Description]) -> Iterator
     if has_best and first.accuracy.r2 >= POOR_FIT:
         yield from _on_bounds(model, first)
     if min(fits.values()) >= GOOD_FIT:
-        idle = [
-            parameter.name
-            for parameter in model.problem.space.searched
-            if all(
-                _is_idle(model, i, d, model.encoding.columns[parameter.name]) for i, d in enumerate([first, *others])
-            )
-        ]
-        if idle:
-            has, it = ("has", "it") if len(idle) == 1 else ("have", "them")
-            text = f"{listing(idle)} {has} no effect that the trials show. Later searches can leave {it} out."
-            yield Advice("no_effect", text, idle)
+        yield from _no_effect(model, [first, *others])
     if has_best:
         yield from _noisy(model, first)
-        yield from _little_left(model) if first.accuracy.r2 >= GOOD_FIT else ()
+        if first.accuracy.r2 >= GOOD_FIT and not undecided:
+            yield from _little_left(model)
 
 
 def _on_bounds(model: Analysis, description: Description) -> Iterator[Advice]:
@@ -66,24 +61,47 @@ def _on_bounds(model: Analysis, description: Description) -> Iterator[Advice]:
     [row], belief = model.leaders(0, 1), model.beliefs[0]
     for column, axis in enumerate(model.encoding.axes[: model.encoding.ordered]):
         name, at = axis.parameter.name, model.history.x[row, column]
-        if not model.active[row, column] or (axis.size or 3) < 3 or description.importance[name] < NO_SHARE / 2:
+        if (
+            not model.active[row, column]
+            or (axis.size or 3) < 3
+            or description.importance[name].estimate < NO_SHARE / 2
+        ):
             continue
         inward = positions_along(model, column, SWEPT_POINTS)[:: 1 if at < 0.5 else -1]
         if abs(at - inward[0]) > (NEAR_BOUND if description.accuracy.r2 >= GOOD_FIT else ON_BOUND):
             continue
         x = sweep(model, 0, row, {column: np.append(inward, at)})
-        draws = belief.draws(x[[0, max(len(inward) // 4, 1)]], DRAWS, model.rng())
-        is_best = model.region.allows(x[:1])[0] and (x[belief.costs(x).argmin()] == x[0]).all()
+        compared = [0, max(len(inward) // 4, 1)]
+        draws = belief.draws(x[compared], DRAWS, model.rng())
+        is_best = model.region.allows(x[compared]).all() and (x[belief.costs(x).argmin()] == x[0]).all()
         if is_best and np.mean(draws[:, 0] < draws[:, 1]) >= SURE:
             side, beyond = ("lower", "lower") if at < 0.5 else ("upper", "higher")
             text = f"The best values lie on the {side} bound of {name}, {axis.decode(inward[0])}."
             yield Advice("on_bound", f"{text} If it can go {beyond}, let it.", [name])
 
 
+def _no_effect(model: Analysis, descriptions: Sequence[Description]) -> Iterator[Advice]:
+    """A parameter in a constraint has an effect: it decides what the others may be."""
+    problem = model.problem
+    constraints = (*problem.parameter_constraints, *problem.metric_constraints)
+    idle = [
+        parameter.name
+        for parameter in problem.space.searched
+        if not any(parameter.name in constraint.names for constraint in constraints)
+        and all(_is_idle(model, i, d, model.encoding.columns[parameter.name]) for i, d in enumerate(descriptions))
+    ]
+    if idle:
+        has, it = ("has", "it") if len(idle) == 1 else ("have", "them")
+        unless = f", unless the constraints on metrics depend on {it}" if problem.metric_constraints else ""
+        text = f"{listing(idle)} {has} no effect that the trials show. Later searches can leave {it} out{unless}."
+        yield Advice("no_effect", text, idle)
+
+
 def _is_idle(model: Analysis, index: int, description: Description, column: int) -> bool:
-    """It has been varied, has no share of the variance, and hardly moves the model's draws around the best trial."""
+    """It has been varied, surely has no share of the variance, and hardly moves the draws around the best trial."""
     axis, active = model.encoding.axes[column], model.active[:, column] & model.history.ok
-    if active.sum() < FEWEST_ACTIVE or description.importance[axis.parameter.name] > NO_SHARE * active.mean():
+    share = description.importance[axis.parameter.name]
+    if active.sum() < FEWEST_ACTIVE or share.estimate > NO_SHARE * active.mean() or share.high > SLIGHT_SHARE:
         return False
     tried = model.history.x[active, column]
     row = anchor(model, index, column)
@@ -118,8 +136,8 @@ def _little_left(model: Analysis) -> Iterator[Advice]:
     if len(x) and (ei := model.improvement(0, x, model.beliefs[0].normals(x)).max()) < little:
         yield Advice(
             "little_left",
-            "Little improvement is left to expect in this space: the most promising next trial would gain "
-            f"about {ei:.1g}, and the latest ones gained next to nothing.",
+            f"Little improvement is left to expect: the most promising next trial would gain about {ei:.1g}, and the "
+            "latest ones gained next to nothing. A better basin may still lie where no trial has been.",
         )
 
 

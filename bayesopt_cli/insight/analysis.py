@@ -24,7 +24,6 @@ from bayesopt_cli.search.modeller import Modeller
 MODELLED_POINTS = 1000  # more than a proposal can afford, under the same hyperparameters
 MOST_CONTENDERS = 1000
 SHARED_HYPERPARAMETERS = 6  # besides one for each parameter
-CROWDED = 0.05  # a distance in the unit cube
 
 
 class Analysis:
@@ -53,20 +52,6 @@ class Analysis:
         if not self.results:
             raise BayesoptError("No trial has a result yet, so there is nothing to predict from. `run` or `add` some.")
         return [self._belief(self.modeller, self.history, index) for index in range(len(self.problem.goals))]
-
-    def overview(self, index: int) -> Belief:
-        """For questions about the whole space: fitted without the crowd that a search leaves at its optimum.
-
-        That crowd draws the warp and the length scales to the fine detail there, at the cost of everywhere else.
-        """
-        kept = np.ones(len(self.trials), dtype=bool)
-        for row in self.ranking(index)[:MOST_CONTENDERS]:
-            if kept[row]:
-                kept &= self.encoding.squared_distances(self.history.x, self.history.x[row]) >= CROWDED**2
-                kept[row] = True
-        if kept.mean() > 0.9 or self.problem.model.plain:
-            return self.beliefs[index]
-        return self._belief(Modeller(self.problem, self.encoding), self.history.take(kept), index)
 
     def ranking(self, index: int) -> Array:
         """The rows that have a result, best first by one objective; those that could not be `best` come last."""

@@ -1,27 +1,31 @@
 """One objective's model in figures: importance, length scales, noise and accuracy."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.belief import Belief
-from bayesopt_cli.insight.findings import Accuracy, Description, LeftOut
+from bayesopt_cli.insight.findings import Accuracy, Description, LeftOut, Share
 from bayesopt_cli.insight.importance import importance
 from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.encoding import row_keys
 
 TOP = 5  # trials, where a statement is about the best ones
 NOISE_SHARE = 0.02  # of the readings' spread
+FEWEST_TO_TRUST = 10
+WIDE = 0.2  # of an importance's interval
 
 
 def describe(model: Analysis, index: int) -> Description:
     belief, encoding = model.beliefs[index], model.encoding
-    shares = dict(zip(encoding.columns, importance(model, model.overview(index)).tolist(), strict=True))
+    shares = dict(zip(encoding.columns, importance(model, index), strict=True))
     lengths = np.median([fit.length_scales for fit in belief.fits], axis=0).tolist()
     scales = {axis.parameter.name: length * axis.span for axis, length in zip(encoding.axes, lengths, strict=True)}
     return Description(
-        dict(sorted(shares.items(), key=lambda item: -item[1])),
+        dict(sorted(shares.items(), key=lambda item: -item[1].estimate)),
+        _is_undecided(model, list(shares.values())),
         {parameter.name: scales[parameter.name] for parameter in encoding.space.searched},
         _signal_variance(belief) if model.problem.model.plain else None,
         math.hypot(_known_noise(model, index), _fitted_noise(model, index)),
@@ -30,11 +34,23 @@ def describe(model: Analysis, index: int) -> Description:
     )
 
 
+def can_grow(model: Analysis) -> bool:
+    """Whether any setting is left to try."""
+    return model.region.listed is None or len(model.history.tried) < len(model.region.listed)
+
+
 def is_noisy(model: Analysis, index: int) -> bool:
     """Whether readings came with errors, or scatter by more than a slight misfit of the kernel would explain."""
     costs = model.history.values[model.history.ok, index]
     spread = np.quantile(costs, 0.9, method="lower") - costs.min()
     return bool(_known_noise(model, index) or _fitted_noise(model, index) > NOISE_SHARE * spread > 0)
+
+
+def _is_undecided(model: Analysis, shares: Sequence[Share]) -> bool:
+    """No parameter surely matters more than another, nor are they surely alike."""
+    _, low, high = np.array(shares).T
+    is_vague = low.max() <= high.min() and (high - low).max() > WIDE
+    return bool(is_vague or max(model.results, model.screens) < FEWEST_TO_TRUST) and len(shares) > 1 and can_grow(model)
 
 
 def _known_noise(model: Analysis, index: int) -> float:

@@ -5,24 +5,22 @@ import numpy as np
 from bayesopt_cli.core.figures import counted, figure
 from bayesopt_cli.insight.advice import advise
 from bayesopt_cli.insight.analysis import Analysis
-from bayesopt_cli.insight.description import describe
+from bayesopt_cli.insight.description import FEWEST_TO_TRUST, can_grow, describe
 from bayesopt_cli.insight.failing_region import failing_region
 from bayesopt_cli.insight.findings import Advice, Explanation
 from bayesopt_cli.insight.screening import how_levels_predict
 from bayesopt_cli.model.threads import one_thread
 
 FEWEST_TO_DESCRIBE = 3
-FEWEST_TO_TRUST = 10
 RESULTS_PER_PARAMETER = 2
 
 
 def explain(model: Analysis) -> Explanation:
-    history, every_point = model.history, model.region.listed
+    history = model.history
     needed = max(FEWEST_TO_TRUST, RESULTS_PER_PARAMETER * model.encoding.dims)
-    can_grow = every_point is None or len(history.tried) < len(every_point)
     so_far = f"{counted(model.results, 'result')} so far, and about {needed} are needed"
     too_few = Advice("too_few_trials", f"Too few trials to tell much: {so_far}.")
-    advice = [too_few] if max(model.results, model.screens) < needed and can_grow else []
+    advice = [too_few] if max(model.results, model.screens) < needed and can_grow(model) else []
     if model.failures and not model.results:
         text = f"No trial has a result, and {len(model.failures)} failed. Try the command with bayesopt check --run."
         note = model.failures[-1].note

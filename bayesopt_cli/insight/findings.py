@@ -1,6 +1,7 @@
 """What is found out about a search, as plain data. Values are in the metric's own units."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from bayesopt_cli.core.space import Point
@@ -47,10 +48,19 @@ class Accuracy(NamedTuple):
     trials: Sequence[LeftOut]
 
 
+class Share(NamedTuple):
+    """A parameter's importance, and a 90% interval in whole percents."""
+
+    estimate: float
+    low: float
+    high: float
+
+
 class Description(NamedTuple):
     """Of one objective's model."""
 
-    importance: Mapping[str, float]  # largest first; adds up to 1
+    importance: Mapping[str, Share]  # largest first; the estimates add up to 1
+    is_undecided: bool  # there are too few trials to tell which parameters matter
     length_scales: Mapping[str, float]  # in the units of the config's `length_scale`
     signal_variance: float | None  # only a plain model has one in the metric's units
     noise: float  # the standard deviation of a reading among the best
@@ -84,11 +94,14 @@ class Explanation(NamedTuple):
     advice: Sequence[Advice]
 
     @property
-    def importance(self) -> dict[str, float]:
+    def importance(self) -> dict[str, Share]:
         """The mean over the objectives, largest first."""
         each = [description.importance for description in self.descriptions.values()]
-        means = {name: sum(shares[name] for shares in each) / len(each) for shares in each for name in shares}
-        return dict(sorted(means.items(), key=lambda item: -item[1]))
+        means = {
+            name: Share(*map(fmean, zip(*(shares[name] for shares in each), strict=True)))
+            for name in (each[0] if each else ())
+        }
+        return dict(sorted(means.items(), key=lambda item: -item[1].estimate))
 
 
 class Slice(NamedTuple):

@@ -1,61 +1,94 @@
-"""How much of the prediction's variance goes back to each parameter."""
+"""How much of the objective's variance goes back to each parameter, and how sure that is."""
 
 import numpy as np
 
-from bayesopt_cli.insight.analysis import Analysis
-from bayesopt_cli.insight.belief import Belief, means
+from bayesopt_cli.insight.analysis import MODELLED_POINTS, Analysis
+from bayesopt_cli.insight.belief import means
+from bayesopt_cli.insight.findings import Share
+from bayesopt_cli.insight.moves import Moves
+from bayesopt_cli.insight.overview_model import ceiling, overview
 from bayesopt_cli.model.arrays import Array
+from bayesopt_cli.model.surrogate import Mixture, Surrogate
 
-WORK = 3e7  # in kernel evaluations; it sets the number of points
+WORK = 2e7  # in kernel evaluations; it sets the number of points
 WORK_PER_COLUMN = 10  # for a point's features
-FEWEST_POINTS = 512
+FEWEST_POINTS = 64  # for a first look at many parameters
+CLOSE_POINTS = 1024
 MOST_POINTS = 4096
-FEWEST_PAIRS = 16
-FENCE = 3.0  # interquartile ranges
+LEADING = 10  # parameters that get a close look
+STAND_INS = 3  # for all the others
+JOINT_POINTS = 450
+DRAWS = 32  # of the function, from each plausible fit
+# These two are set so that about 90% of the intervals hold the truth, in `python -m benchmarks importance`.
+REACH = 2.2  # root mean squared errors
+MISFIT = 0.4  # an error that no draw shows, since all have the same kind of kernel; it falls as 1 / √results
 
 
-def importance(model: Analysis, belief: Belief) -> Array:
-    """Sobol's total effects by Jansen's (1999) estimator, scaled to add up to 1: one for each column.
+def importance(model: Analysis, index: int) -> list[Share]:
+    """Sobol's total effects, scaled to add up to 1: one for each column.
 
-    A total effect is the mean squared change of the prediction when that parameter alone is drawn again.
+    Errors are measured as angles, arcsin √share, which vary alike near 0, near 1 and in between.
     """
-    encoding, rng = model.encoding, model.rng()
-    work_per_point = encoding.dims * (len(belief.fits[0].y) + WORK_PER_COLUMN * encoding.dims)
+    dims, rng = model.encoding.dims, model.rng()
+    if dims == 1:
+        return [Share(1.0, 1.0, 1.0)]
+    work_per_point = dims * (min(model.results, MODELLED_POINTS) + WORK_PER_COLUMN * dims)
     count = int(np.clip(WORK / work_per_point, FEWEST_POINTS, MOST_POINTS))
-    points = _with_hidden_values(model, count, rng)
-    others = rng.permutation(points)
-    before = _costs(belief, encoding.snap(points))
-    # A corner where the metric explodes must not hide all that happens elsewhere.
-    lower, upper = np.quantile(before, [0.25, 0.75])
-    ceiling = max(upper + FENCE * (upper - lower), 2 * upper - before.min())
-    before = np.minimum(before, ceiling)
-    unit = np.ptp(before) or 1.0
+    moves = Moves(model.region, model.history.x, max(count, CLOSE_POINTS), rng)
+    fits, plausible = overview(model, index, moves.points)
 
-    effects = np.zeros(encoding.dims)
-    for column in range(encoding.dims):
-        moved = points.copy()
-        moved[:, column] = others[:, column]
-        moved = encoding.snap(moved)
-        changes = (np.minimum(_costs(belief, moved), ceiling) - before) / unit
-        allowed = model.region.allows(moved)
-        # Under a constraint such as `a + b == 1`, no parameter can move alone.
-        effects[column] = np.mean(changes[allowed if allowed.sum() >= FEWEST_PAIRS else slice(None)] ** 2)
-    return effects / effects.sum() if effects.any() else np.full(encoding.dims, 1 / encoding.dims)
+    effects = np.zeros(dims)
+    if dims > LEADING + STAND_INS:
+        first_look = (_costs(fits, moves.of(column, count)) for column in range(dims))
+        effects = _effects(np.array([_costs(fits, moves.points[:count]), *first_look]))
+    columns, stand_ins = _for_a_close_look(effects)
+    x = np.array([moves.points, *(moves.of(column, len(moves.points)) for column in columns)])
+    costs = np.array([_costs(fits, each) for each in x])
+    effects[columns] = _effects(costs)
+    shares = _shares(moves.own_effects(effects))
 
+    def angles(costs: Array) -> Array:
+        return np.asarray(np.arcsin(np.sqrt(_shares(moves.own_effects(_effects(costs)[..., stand_ins])))))
 
-def _with_hidden_values(model: Analysis, count: int, rng: np.random.Generator) -> Array:
-    """Random allowed points whose inactive parameters have random values too, for when their parent changes."""
-    encoding = model.encoding
-    points = model.region.sample(rng, count)
-    if len(points) < FEWEST_PAIRS:
-        points = rng.choice(model.history.x, count)
-    sizes = [axis.size if axis.is_label else 1 for axis in encoding.axes]
-    hidden = rng.random(points.shape) * np.array(sizes)
-    hidden[:, encoding.ordered :] //= 1
-    return np.where(encoding.active(points), points, hidden)
+    # A joint draw affords only a few of the points, so it is compared with the prediction at those same points.
+    errors, on_all, few = [], angles(costs), JOINT_POINTS // len(x)
+    for fit in plausible:
+        rows = rng.choice(len(moves.points), few, replace=False)
+        sampling_error = angles(costs[:, rng.choice(len(moves.points), len(moves.points))]) - on_all  # a bootstrap
+        errors.append(angles(_draws(fit, x[:, rows], rng)) - angles(costs[:, rows]) + sampling_error)
+    reach = np.hypot(REACH * np.sqrt(np.mean(np.square(errors), axis=(0, 1))), MISFIT / np.sqrt(len(fits[0].y)))
+    low, high = np.sin(np.clip(np.arcsin(np.sqrt(shares)) + np.array([-reach, reach]), 0, np.pi / 2)) ** 2
+    return list(map(Share, shares.tolist(), (np.floor(100 * low) / 100).tolist(), (np.ceil(100 * high) / 100).tolist()))
 
 
-def _costs(belief: Belief, x: Array) -> Array:
-    """Each fit predicts its own share of the points, so that a mixture takes no longer."""
-    shares = np.array_split(x, len(belief.fits))
-    return np.concatenate([fit.unwarp(means(fit, s)) for fit, s in zip(belief.fits, shares, strict=True)])
+def _for_a_close_look(effects: Array) -> tuple[Array, Array]:
+    """Some columns, and for every column the place among them of the one that is nearest to it in rank."""
+    order, ranks = np.argsort(-effects, kind="stable"), np.arange(len(effects))
+    if len(ranks) > LEADING + STAND_INS:
+        middles = [part[len(part) // 2] for part in np.array_split(ranks[LEADING:], STAND_INS)]
+        ranks = np.append(ranks[:LEADING], middles)
+    gaps = abs(np.argsort(order)[:, None] - ranks)
+    gaps[order[LEADING:], :LEADING] = len(order)  # a leading one stands for itself alone
+    return order[ranks], gaps.argmin(axis=1)
+
+
+def _effects(costs: Array) -> Array:
+    """Jansen's (1999) estimator: the mean squared change. From (..., before and after each move, points)."""
+    capped = np.minimum(costs, ceiling(costs[..., :1, :]))
+    return np.asarray(np.mean((capped[..., 1:, :] - capped[..., :1, :]) ** 2, axis=-1))
+
+
+def _shares(effects: Array) -> Array:
+    effects = np.where(effects.any(axis=-1, keepdims=True), effects, 1.0)
+    return np.asarray(effects / effects.sum(axis=-1, keepdims=True))
+
+
+def _costs(fits: Mixture, x: Array) -> Array:
+    """Standardized. Each fit predicts its own share of the points, so that a mixture takes no longer."""
+    return np.concatenate([means(fit, part) for fit, part in zip(fits, np.array_split(x, len(fits)), strict=True)])
+
+
+def _draws(fit: Surrogate, x: Array, rng: np.random.Generator) -> Array:
+    """From (moves, points, d) to (draws, moves, points)."""
+    distinct, places = np.unique(x.reshape(-1, x.shape[-1]), axis=0, return_inverse=True)
+    return fit.sample(distinct, DRAWS, rng)[:, places.reshape(x.shape[:-1])]

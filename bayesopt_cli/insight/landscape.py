@@ -26,7 +26,7 @@ def landscapes(model: Analysis, explanation: Explanation) -> dict[str, Landscape
     with one_thread():
         for index, name in enumerate(model.problem.objectives):
             if description := explanation.descriptions.get(name):
-                shares = np.array([description.importance[parameter] for parameter in model.encoding.columns])
+                shares = np.array([description.importance[parameter].estimate for parameter in model.encoding.columns])
                 found[name] = _landscape(model, index, shares)
     return found
 

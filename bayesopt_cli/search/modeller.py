@@ -22,13 +22,21 @@ MODELLED_POINTS = 400
 class Modeller:
     """Chooses the readings that each quantity's learner gets."""
 
-    def __init__(self, problem: Problem, encoding: Encoding, scheduled: bool = True) -> None:
-        """Not `scheduled`: the histories that it gets do not grow one from another, so each is fitted whole."""
-        self._problem, self._encoding, self._scheduled = problem, encoding, scheduled
-        self._learners = _learners(problem, encoding)
+    def __init__(self, problem: Problem, encoding: Encoding, scheduled: bool = True, warped: bool = True) -> None:
+        """Not `scheduled`: the histories that it gets do not grow one from another, so each is fitted whole.
 
-    def objective(self, history: History, index: int, limit: int = MODELLED_POINTS, perturbed: bool = False) -> Mixture:
-        """A failed trial counts as the worst result, and a stopped one as no better than the median."""
+        Not `warped`: differences among an objective's poor results count as much as those among its good ones.
+        """
+        self._problem, self._encoding, self._scheduled = problem, encoding, scheduled
+        self._learners = _learners(problem, encoding, warped)
+
+    def objective(
+        self, history: History, index: int, limit: int = MODELLED_POINTS, perturbed: bool = False, draw: int = 0
+    ) -> Mixture:
+        """A failed trial counts as the worst result, and a stopped one as no better than the median.
+
+        Each `draw` is `perturbed` in another way.
+        """
         y = history.values[:, index].copy()
         good = y[history.ok]
         if history.stopped.any():
@@ -36,7 +44,7 @@ class Modeller:
         y[history.failed] = good.max()
         data = Observations(history.x, y, history.sems[:, index])
         rows = history.ok if self._problem.model.plain else ~history.pending
-        perturb = [self._problem.seed, history.ids.max(), index] if perturbed else None
+        perturb = [self._problem.seed, history.ids.max() + draw, index] if perturbed else None
         return self._fit(self._learners[index], data, rows, history, limit, perturb, history.guides.get(index, ()))
 
     def constraints(self, history: History) -> list[Mixture]:
@@ -72,7 +80,7 @@ class Modeller:
         return learner.fit(data, basis, guides, [self._problem.seed, count], perturb)
 
 
-def _learners(problem: Problem, encoding: Encoding) -> list[Learner]:
+def _learners(problem: Problem, encoding: Encoding, warped: bool) -> list[Learner]:
     """For each objective, each constraint on metrics, and the log duration. Only here is the kind of model named."""
     options, given = problem.model, problem.model.length_scale or {}
     sample = encoding.from_unit(np.random.default_rng(0).random((100, encoding.dims)))
@@ -87,6 +95,8 @@ def _learners(problem: Problem, encoding: Encoding) -> list[Learner]:
     main = side._replace(signal_variance=options.signal_variance, noise_variance=options.noise_variance, trend=TREND)
     if len(problem.goals) > 1:
         main = main._replace(offset=LARGE_OFFSET, trend=TREND / 2)  # the ends of a trade-off often lie on the edges
+    if not warped:
+        main = main._replace(offset=None)
     recipes = [main] * len(problem.goals) + [side] * len(problem.metric_constraints)
     return [ProcessLearner(each, options.fit == "mcmc") for each in (*recipes, side._replace(offset=None, plain=False))]
 

@@ -1,13 +1,13 @@
 """What `explain` prints."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from bayesopt_cli.core.figures import counted
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Choice, Parameter, Range
-from bayesopt_cli.insight.findings import Accuracy, Description, Explanation
+from bayesopt_cli.insight.findings import Accuracy, Description, Explanation, Share
 from bayesopt_cli.show.table import Column, pairs, table
 from bayesopt_cli.show.terminal import paint, printable
 
@@ -18,7 +18,7 @@ WIDEST_PROSE = 100
 def explanation_data(problem: Problem, explanation: Explanation) -> dict[str, Any]:
     return {
         "results": explanation.results,
-        "importance": explanation.importance,
+        **_importance_data(explanation.importance),
         "advice": [{"kind": a.kind, "parameters": list(a.parameters), "text": a.text} for a in explanation.advice],
         "kernel": problem.model.kernel,
         "objectives": {name: _description_data(each) for name, each in explanation.descriptions.items()},
@@ -26,15 +26,17 @@ def explanation_data(problem: Problem, explanation: Explanation) -> dict[str, An
 
 
 def explanation_rows(explanation: Explanation) -> Iterator[Sequence[str | float]]:
-    yield "objective", "parameter", "importance", "length_scale"
+    yield "objective", "parameter", "importance", "length_scale", "importance_low", "importance_high"
     for objective, each in explanation.descriptions.items():
-        yield from ((objective, name, share, each.length_scales[name]) for name, share in each.importance.items())
+        for name, share in each.importance.items():
+            yield objective, name, share.estimate, each.length_scales[name], share.low, share.high
 
 
 def explanation_lines(problem: Problem, explanation: Explanation, width: int | None) -> list[str]:
     lines = []
     for objective, description in explanation.descriptions.items():
         title = f"What matters for {objective}, from {counted(explanation.results, 'result')}"
+        title += ": too few trials to tell" if description.is_undecided else ""
         lines += [paint(printable(title), bold=True), *_parameter_table(problem, description, width), ""]
         lines += [*pairs(model_facts(problem, description)), ""]
     lines.append(paint("Advice", bold=True))
@@ -69,11 +71,21 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.005 else "<1%"
 
 
+def interval(share: Share) -> str:
+    return f"{100 * share.low:.0f} to {share.high:.0%}"
+
+
+def _bar(share: Share) -> str:
+    """Solid as far as it is sure, and shaded as far as it may reach."""
+    return ("█" * round(share.low * BAR_WIDTH)).ljust(round(share.high * BAR_WIDTH), "░")
+
+
 def _parameter_table(problem: Problem, description: Description, width: int | None) -> list[str]:
     shares, parameters = description.importance, problem.space.parameters
     columns = [
         Column("  parameter", [f"  {name}" for name in shares]),
-        Column("importance", [f"{percent(share):>4} {'█' * round(share * BAR_WIDTH)}" for share in shares.values()]),
+        Column("importance", [f"{percent(share.estimate):>4} {_bar(share)}" for share in shares.values()]),
+        Column("90% interval", list(map(interval, shares.values()))),
         Column("length scale", [length_scale(parameters[name], description.length_scales[name]) for name in shares]),
     ]
     return table(columns, width)
@@ -83,10 +95,18 @@ def _accuracy(accuracy: Accuracy) -> str:
     return f"R² {accuracy.r2:.2f}, typical error {accuracy.error:.2g}, {accuracy.covered:.0%} inside their interval"
 
 
+def _importance_data(shares: Mapping[str, Share]) -> dict[str, Any]:
+    return {
+        "importance": {name: share.estimate for name, share in shares.items()},
+        "importance_interval": {name: {"low": share.low, "high": share.high} for name, share in shares.items()},
+    }
+
+
 def _description_data(description: Description) -> dict[str, Any]:
     accuracy = description.accuracy
     return {
-        "importance": description.importance,
+        **_importance_data(description.importance),
+        "too_few_trials": description.is_undecided,
         "length_scales": description.length_scales,
         "signal_variance": description.signal_variance,
         "noise": description.noise,

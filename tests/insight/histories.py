@@ -5,6 +5,9 @@ import math
 import numpy as np
 from searching import Search, box
 
+from bayesopt_cli.insight.analysis import Analysis
+from bayesopt_cli.insight.explanation import explain
+
 
 def table(function, count, dims, seed=0):
     """Rows of random points with their y; nan where the function returns None."""
@@ -17,6 +20,10 @@ def table(function, count, dims, seed=0):
 
 def searched(function, count, dims, method="random", seed=0, **keys):
     return Search(box(dims), method=method, seed=seed, **keys).run(function, count)
+
+
+def explained(search):
+    return explain(Analysis(search.config, search.trials))
 
 
 def noisy(function, sd, seed=0):

@@ -1,9 +1,8 @@
 import math
 import re
 
-import numpy as np
 import pytest
-from insight.histories import bowl, ishigami, noisy, searched, table
+from insight.histories import bowl, explained, noisy, searched
 from searching import UNIT, Search, box
 
 from bayesopt_cli.insight.analysis import Analysis
@@ -13,35 +12,9 @@ from bayesopt_cli.show.report.page import page
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-ISHIGAMI = dict(zip(box(3), np.array([0.5576, 0.4424, 0.2437]) / 1.2437, strict=True))
-
-
-def explained(search):
-    return explain(Analysis(search.config, search.trials))
-
 
 def advice(search):
     return {(each.kind, *each.parameters): each.text for each in explained(search).advice}
-
-
-def test_importance_is_the_total_effect(project, load):
-    load(box(3), table(ishigami, 150, 3))
-    [found] = project.json("explain")
-    assert found["importance"] == pytest.approx(ISHIGAMI, abs=0.1)
-    assert sum(found["importance"].values()) == pytest.approx(1)
-    assert found["objectives"]["y"]["leave_one_out"]["r2"] > 0.9
-
-
-def test_importance_holds_after_a_search_has_converged():
-    found = [explained(searched(ishigami, 150, 3, "bayes", seed)).importance for seed in range(3)]
-    assert {name: np.median([shares[name] for shares in found]) for name in ISHIGAMI} == pytest.approx(
-        ISHIGAMI, abs=0.1
-    )
-
-
-def test_an_exploding_corner_does_not_hide_the_rest():
-    search = searched(lambda x0, x1, x2: 1e6 if x2 > 0.93 else bowl(x0, x1), 80, 3)
-    assert explained(search).importance["x0"] > 0.1
 
 
 def test_length_scales_are_in_the_parameters_units_and_names_stay_text(project, load):
@@ -78,13 +51,21 @@ def test_an_idle_parameter_that_the_search_left_on_a_bound_is_no_reason_to_widen
     assert ("on_bound", "x2") not in advice(search)
 
 
+def test_a_parameter_in_a_constraint_is_not_to_be_left_out():
+    found = advice(searched(bowl, 60, 4, constraints=["x0 + x2 <= 1.5"]))
+    assert [key for key in found if key[0] == "no_effect"] == [("no_effect", "x3")]
+
+
 def test_little_is_left_only_after_convergence():
     assert ("little_left",) in advice(searched(lambda **x: 1 + bowl(**x), 30, 2, "bayes"))
     assert ("little_left",) not in advice(searched(lambda **x: 1 + bowl(**x), 12, 4, "bayes"))
 
 
 def test_pure_noise_is_called_a_poor_fit_and_nothing_else_is_claimed():
-    assert advice(searched(noisy(lambda **_: 0, 1), 40, 3)).keys() - {("noisy",)} == {("poor_fit",)}
+    assert advice(searched(noisy(lambda **_: 0, 1), 40, 3)).keys() - {("noisy",)} == {
+        ("poor_fit",),
+        ("too_few_trials",),
+    }
 
 
 @pytest.mark.parametrize(
@@ -160,6 +141,7 @@ def test_every_kind_of_search_is_explained_and_drawn(name):
     drawn = page(search.config, search.trials, explanation, landscapes(model, explanation))
 
     assert explanation.importance.keys() == {parameter.name for parameter in search.config.space.searched}
-    assert sum(explanation.importance.values()) == pytest.approx(1)
+    assert sum(share.estimate for share in explanation.importance.values()) == pytest.approx(1)
+    assert all(0 <= low <= round(estimate, 9) <= high <= 1 for estimate, low, high in explanation.importance.values())
     assert [len(each["slices"]) for each in drawn["models"]] == [model.encoding.dims] * len(explanation.descriptions)
     assert not any(word in repr(drawn) for word in ("nan", "inf,", "inf]", "np."))

@@ -15,7 +15,7 @@ from bayesopt_cli.core.figures import duration, reading
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.core.versions import standing
 from bayesopt_cli.insight.findings import Description, Explanation, Landscape
-from bayesopt_cli.show.explanation_text import length_scale, model_facts, percent
+from bayesopt_cli.show.explanation_text import interval, length_scale, model_facts, percent
 from bayesopt_cli.show.report import history_plots, model_plots
 from bayesopt_cli.show.report.parallel import MOST_AXES, parallel_coordinates
 from bayesopt_cli.show.report.plots import Gauge, Json, Scale
@@ -120,14 +120,21 @@ def _model(config: Config, trials: Sequence[Trial], gauge: Gauge, description: D
     return {
         "objective": gauge.goal.name,
         "importance": [
-            (name, share, percent(share), length_scale(parameters[name], description.length_scales[name]))
+            (
+                name,
+                share,
+                percent(share.estimate),
+                interval(share),
+                length_scale(parameters[name], description.length_scales[name]),
+            )
             for name, share in shares.items()
         ],
+        "is_undecided": description.is_undecided,
         "facts": model_facts(config, description),
         "slices": [
             {
                 "parameter": cut.parameter,
-                "share": percent(shares[cut.parameter]),
+                "share": percent(shares[cut.parameter].estimate),
                 "through": cut.through,
                 "shown": len(cut.values),
                 "of": len(Scale(parameters[cut.parameter]).choices),
