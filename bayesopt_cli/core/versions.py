@@ -8,10 +8,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 
 from bayesopt_cli.core import ranking
-from bayesopt_cli.core.agreement import disagreement
 from bayesopt_cli.core.earlier import Source
 from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.same_result import disagreement
 from bayesopt_cli.core.trial import FINISHED, Origin, Status, Trial
 
 

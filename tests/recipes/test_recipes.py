@@ -106,7 +106,7 @@ def test_all_at_once_is_resumed_after_an_interruption(project):
     assert before[7]["status"] == "interrupted"
 
     config.write_text(whole)
-    project.call("run")
+    project.call("run", "--same")
     after = project.json("trials")
     assert [trial["parameters"] for trial in after[: len(before)]] == [trial["parameters"] for trial in before]
     check_all_at_once(project, after)

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from bayesopt_cli.config.load import load_config
-from bayesopt_cli.core.agreement import disagreement
+from bayesopt_cli.core.same_result import disagreement
 from bayesopt_cli.core.trial import Result, Status, Trial
 from bayesopt_cli.study import open_study
 
