@@ -10,6 +10,7 @@ from benchmarks.page import write_block
 from benchmarks.sections import (
     against_peers,
     commands,
+    earlier_searches,
     edits,
     equal_epochs,
     insight,
@@ -34,6 +35,7 @@ SECTIONS = {
     "prior": races.prior,
     "screening": equal_epochs.screening,
     "edits": edits.edits,
+    "earlier": earlier_searches.earlier_searches,
     "importance": insight.importance,
     "advice": insight.advice,
     "speed-up": races.speedup,

@@ -20,7 +20,7 @@ from bayesopt_cli.core.trial import SECONDS_METRIC, Result, Status
 from bayesopt_cli.exchange.words import read_point, read_result, read_trial
 from bayesopt_cli.ledger.layout import NOTE, OPTIONAL, ORIGIN, SEED, SEM, STARTED
 from bayesopt_cli.ledger.store import Ledger
-from bayesopt_cli.study import Study, open_study, points_tried
+from bayesopt_cli.study import Study, open_study, points_tried, with_sources
 from bayesopt_cli.study.experiment import experiment_of
 from bayesopt_cli.study.failures import Failures
 
@@ -40,12 +40,13 @@ class Search:
     def __init__(self, config: Values | FilePath) -> None:
         self._converter = Converter()
         if isinstance(config, str | os.PathLike):
-            self._config = load_config(Path(config), tried=points_tried)
+            self._config = with_sources(load_config(Path(config), tried=points_tried))
             self._study = open_study(self._config, _log.warning)
         else:
             root = self._converter.node(config)
             is_on_disk = root["dir"].data is not None and "dir" in root
-            self._config = build_config(root, Path("config").absolute(), points_tried if is_on_disk else lambda _: ())
+            built = build_config(root, Path("config").absolute(), points_tried if is_on_disk else lambda _: ())
+            self._config = with_sources(built, is_on_disk)
             store = Ledger(self._config, self._config.dir, _log.warning) if is_on_disk else Memory()
             experiment = experiment_of(self._config, _log.warning) if is_on_disk else None
             self._study = Study(self._config, store, _log.warning, _how_to_tell, experiment)

@@ -12,7 +12,7 @@ from bayesopt_cli.config.load import load_config
 from bayesopt_cli.placeholders.quoting import quote
 from bayesopt_cli.show.formats import FORMATS, check_format
 from bayesopt_cli.show.terminal import notify
-from bayesopt_cli.study import points_tried
+from bayesopt_cli.study import points_tried, with_sources
 
 __all__ = [
     "format_choice",
@@ -46,7 +46,7 @@ def with_config_overridden_by(*keys: str, only_reads: bool = False) -> Callable[
             loaded = load_config(config, {key: options.pop(key) for key in ("dir", *keys)}, points_tried)
             if "output_format" in options:  # a bad template is refused before anything is written
                 check_format(loaded, options["output_format"])
-            return callback(config=loaded, **options)
+            return callback(config=with_sources(loaded), **options)
 
         return load
 

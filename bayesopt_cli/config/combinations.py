@@ -59,9 +59,13 @@ def _levels(config: Config, root: Node) -> Conflicts:
 
 
 def _method(config: Config, root: Node) -> Conflicts:
+    if config.model.plain and config.learn_from:
+        yield root.key("learn_from"), "a plain model cannot follow earlier searches. Remove learn_from, or plain."
     if config.method == "bayes":
         return
     ignored = f"has no effect with method: {config.method}. Remove it, or use method: bayes."
+    if config.learn_from:
+        yield root.key("learn_from"), f"learn_from {ignored}"
     if config.model != ModelOptions():
         yield root.key("model"), f"model {ignored}"
     if config.acquisition != AcquisitionOptions():

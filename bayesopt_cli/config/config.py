@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.placeholders.fill import Command, Filling
@@ -18,6 +19,14 @@ class MetricRule(NamedTuple):
     column: str | None = None
 
 
+class SourceFile(NamedTuple):
+    """An item of `learn_from`."""
+
+    name: str  # as it is written
+    path: Path  # absolute
+    goals: Mapping[str, Goal]  # what stands for each of our objectives there; empty if that goes by name
+
+
 @dataclass(frozen=True, kw_only=True)
 class Config(Problem):
     path: Path  # absolute; commands run in its folder
@@ -29,6 +38,7 @@ class Config(Problem):
     env: Mapping[str, str] = field(default_factory=dict)
     templates: Mapping[str, str] = field(default_factory=dict)  # a file's name in the trial's folder: its text
     rules: Mapping[str, MetricRule] = field(default_factory=dict)  # how each of `metrics` is read
+    learn_from: tuple[SourceFile, ...] = ()
 
     trial_timeout: float | None = None
     max_time: float | None = None

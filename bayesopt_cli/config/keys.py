@@ -20,6 +20,7 @@ from bayesopt_cli.config.kinds import (
 MAX_OBJECTIVES = 4
 MAX_PARAMETERS = 1_000
 MAX_VALUES = 100_000
+MAX_SOURCES = 50
 MAX_ITEMS = 1_000  # in any other list or mapping
 
 POSITIVE = number(above=0)
@@ -86,6 +87,14 @@ ACQUISITION_KEYS = {
     "iterations": Key(whole(0, 10_000), "How many steps each ascent may take."),
 }
 
+SOURCE_KEYS = {
+    "file": Key(TEXT, "A config, an output folder, a ledger, or any file that `add --file` takes."),
+    "minimize": Key(OBJECTIVES, "What was to be small there, if it has another name or direction."),
+    "maximize": Key(OBJECTIVES, "What was to be large there, if it has another name or direction."),
+}
+
+SOURCE = by_shape(scalar=TEXT, entries=section(SOURCE_KEYS, "{file: old.csv, maximize: accuracy}"))
+
 CONFIG_KEYS = {
     "command": Key(COMMAND, "Runs one trial. Text runs in bash, where any failure counts; a list runs directly."),
     "setup": Key(COMMAND, "Runs before each trial, untimed."),
@@ -123,6 +132,10 @@ CONFIG_KEYS = {
     "constraints": Key(list_of(TEXT, MAX_ITEMS, or_one=True), "Comparisons of parameters or metrics that must hold."),
     "start": Key(
         list_of(mapping_of(VALUE, MAX_PARAMETERS, "{lr: 0.01}"), MAX_ITEMS, or_one=True), "Points to try first."
+    ),
+    "learn_from": Key(
+        list_of(SOURCE, MAX_SOURCES, or_one=True),
+        "Earlier searches. They steer this one as far as they agree.",
     ),
     "early_stop": Key(
         BOOLEAN, "Screen settings by ending their trials after a few steps, and finish the promising ones."

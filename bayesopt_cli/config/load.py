@@ -21,6 +21,7 @@ from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.document import read_document
 from bayesopt_cli.config.fidelity import find_fidelity
 from bayesopt_cli.config.keys import CONFIG
+from bayesopt_cli.config.learn_from import build_sources
 from bayesopt_cli.config.metrics import build_metrics, build_objectives
 from bayesopt_cli.config.nodes import Entry, Node, shorten
 from bayesopt_cli.config.parameters import build_parameter
@@ -58,6 +59,7 @@ def build_config(root: Node, path: Path, tried: PointsTried = lambda _: ()) -> C
 
         fields["parameter_constraints"], fields["metric_constraints"] = build_constraints(constraints, space, metrics)
     templates = read_templates(given.get("templates", {}), path.parent, root["templates"])
+    sources = build_sources(given.get("learn_from", []), [*objectives], root["learn_from"], lambda n: _path(n, path))
     fields.update(
         dir=_path(given["dir"], path) if "dir" in given else path.with_name(f"{path.stem}.bayesopt"),
         metrics=tuple(metrics),
@@ -66,6 +68,7 @@ def build_config(root: Node, path: Path, tried: PointsTried = lambda _: ()) -> C
         env=build_env(given.get("env", {}), root["env"]),
         templates=templates,
         start=build_start(given.get("start", []), space, fields.get("parameter_constraints", ()), root),
+        learn_from=tuple(sources),
         gpus=_gpus(given.get("gpus", [])),
         scheduler=_scheduler(given["scheduler"], path) if "scheduler" in given else None,
         model=_model(given.get("model", {}), space, root["model"]["length_scale"]),

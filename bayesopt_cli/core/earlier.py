@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.core.trial import FINISHED, Trial
 
 
 class Source(NamedTuple):
@@ -11,3 +11,7 @@ class Source(NamedTuple):
 
     name: str  # what messages call it
     trials: Sequence[Trial]
+
+    @property
+    def finished(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.status in FINISHED and not trial.rerun]

@@ -1,11 +1,12 @@
 """What is searched for, and how. The defaults of these keys are here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from bayesopt_cli.core.constraint import Constraint
+from bayesopt_cli.core.earlier import Source
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.quantities import Quantity
 from bayesopt_cli.core.space import Choice, Point, Space
@@ -41,6 +42,7 @@ class Problem:
     parameter_constraints: tuple[Constraint, ...] = ()
     metric_constraints: tuple[Constraint, ...] = ()  # those that name at least one metric
     start: tuple[Point, ...] = ()  # whole points; the defaults come first if any parameter has one
+    sources: Callable[[], Sequence[Source]] = field(default=tuple, compare=False)  # gives those of `learn_from`
 
     trials: int | None = None  # as written down; see `budget`
     target: Quantity | None = None

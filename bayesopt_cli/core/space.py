@@ -207,7 +207,7 @@ class Space:
 
     def complete(self, given: Mapping[str, str]) -> Point:
         """A whole point, without inactive values. A missing one is the default, else the middle or a fidelity's top."""
-        values = {name: given[name] if name in given else self._fallback(p) for name, p in self.parameters.items()}
+        values = {name: given[name] if name in given else self.fallback(p) for name, p in self.parameters.items()}
         return {name: values[name] for name in self.active_names(values)}
 
     def contains(self, point: Point) -> bool:
@@ -229,7 +229,7 @@ class Space:
         wanted = self.parameters if names is None else filter(self.parameters.__contains__, names)
         return {name: self.parameters[name].number(point[name]) if name in point else math.nan for name in wanted}
 
-    def _fallback(self, parameter: Parameter) -> str:
+    def fallback(self, parameter: Parameter) -> str:
         if parameter.default is not None:
             return parameter.default
         if parameter.name == self.fidelity:

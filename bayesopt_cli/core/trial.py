@@ -40,6 +40,7 @@ class Origin(StrEnum):
     ADDED = "added"
     PROMOTED = "promoted"
     REPEAT = "repeat"
+    EARLIER = "earlier"
 
 
 class Trial(NamedTuple):

@@ -28,7 +28,7 @@ MOST_BYTES = 200_000_000
 
 def read_points(problem: Problem, path: Path, columns: Sequence[str] = ()) -> list[Point]:
     """The parameters that each row gives. `columns` are words like 'Yield (%)=yield'."""
-    source = _Source(problem, path, columns)
+    source = AddedFile(problem, path, columns)
     if not source.places.keys() & problem.space.parameters.keys():
         raise source.missing(next(iter(problem.space.parameters)))
     return list(source.each_row(source.given))
@@ -36,7 +36,7 @@ def read_points(problem: Problem, path: Path, columns: Sequence[str] = ()) -> li
 
 def read_queue(problem: Problem, path: Path, columns: Sequence[str]) -> list[Trial]:
     """Every row as a point to run, whatever result it has. An empty cell takes the default, else the middle."""
-    source = _Source(problem, path, columns)
+    source = AddedFile(problem, path, columns)
 
     def queued(cells: Cells) -> Trial:
         point = problem.space.complete(source.given(cells))
@@ -50,7 +50,7 @@ def read_queue(problem: Problem, path: Path, columns: Sequence[str]) -> list[Tri
 
 def read_results(problem: Problem, path: Path, columns: Sequence[str], notify: Callable[[str], None]) -> list[Trial]:
     """The rows that have come to an end, as trials without ids."""
-    source = _Source(problem, path, columns)
+    source = AddedFile(problem, path, columns)
     source.require([*(p.name for p in problem.space.searched if not p.when), *problem.needed_metrics])
     outcomes = list(source.each_row(source.trial))
     if skipped := Counter(outcome for outcome in outcomes if isinstance(outcome, str)):
@@ -60,9 +60,10 @@ def read_results(problem: Problem, path: Path, columns: Sequence[str], notify: C
     return [outcome for outcome in outcomes if isinstance(outcome, Trial)]
 
 
-class _Source:
-    def __init__(self, problem: Problem, path: Path, columns: Sequence[str]) -> None:
-        self._problem = problem
+class AddedFile:
+    def __init__(self, problem: Problem, path: Path, columns: Sequence[str] = (), may_grow: bool = False) -> None:
+        """With `may_grow`, a last line that is not ended yet may be at fault."""
+        self._problem, self._may_grow = problem, may_grow
         mapped = _mapping(problem, columns)
         aliases = optuna_export.titles(problem)
         expected = [*known_columns(problem), *mapped.values(), *(title for some in aliases.values() for title in some)]
@@ -76,17 +77,23 @@ class _Source:
         floats = [self.places[name] for name in float_columns(problem) if name in self.places]
         self._first_cells: dict[str, tuple[Unit | None, str]] = {}  # of each metric: its unit, and the cell
         self._its_units = UnitFile(path.parent).read() if path.name == "ledger.csv" else {}
-        self._reader = RowReader(problem, Notation(self.table, floats, own_points=ID in self.places))
+        self.reader = RowReader(problem, Notation(self.table, floats, own_points=ID in self.places))
 
-    def each_row(self, read: Callable[[Cells], Value]) -> Iterator[Value]:
+    def each_row(
+        self, read: Callable[[Cells], Value], advice: str = "Correct it; nothing was added."
+    ) -> Iterator[Value]:
         needed = needed_width(self.places)
         for line, cells in self.table.records():
             if cells != self.table.header:  # files joined with `cat` repeat it
-                self.table.check_width(line, cells, needed)
                 try:
+                    self.table.check_width(line, cells, needed)
                     yield read({name: cells[index] for name, index in self.places.items() if index < len(cells)})
-                except BadCell as fault:
-                    raise self.table.error(line, f"{fault} Correct it; nothing was added.") from None
+                except InputError as fault:
+                    if self._may_grow and line > self.table.text.count("\n") > 0:
+                        return
+                    raise (
+                        self.table.error(line, f"{fault} {advice}") if isinstance(fault, BadCell) else fault
+                    ) from None
 
     def require(self, names: Sequence[str]) -> None:
         for name in names:
@@ -109,7 +116,7 @@ class _Source:
         return [title for title in unused if not loosely(title).startswith("trial.")]
 
     def given(self, cells: Cells) -> Point:
-        point = self._reader.point(cells)
+        point = self.reader.point(cells)
         for name, value in point.items():
             if isinstance(parameter := self._problem.space.parameters[name], Range):
                 if parameter.integer and not isinstance(parameter.data(value), int):
@@ -121,20 +128,25 @@ class _Source:
 
     def trial(self, cells: Cells) -> Trial | str:
         """Or why the row is left out."""
-        cells = optuna_export.translated(cells) if self._is_optuna else cells
-        if (status := self._reader.status(cells)) not in FINISHED:
+        cells = self.translated(cells)
+        if (status := self.reader.status(cells)) not in FINISHED:
             return f"{status}"
-        check_marks(self._problem, self._reader.notation, cells)
         if (point := self._whole(self.given(cells), status)) is None:
             return "that ended before every parameter had a value"
         for name in self._problem.needed_metrics:
             if status == Status.OK and not cells[name].strip():
                 raise BadCell(name, "", "is no result: write nan if it failed, or add untried points with --queue")
-        trial = self._reader.trial(upgraded(cells) if ID in cells else cells, point)
-        trial = self._with_units(cells, trial)
-        if self._is_optuna:
-            trial = optuna_export.judged(self._problem, trial, cells)
+        trial = self.finished(cells, point)
         return "still to be rerun" if awaits_rerun(trial) else trial._replace(first=None)
+
+    def translated(self, cells: Cells) -> Cells:
+        return optuna_export.translated(cells) if self._is_optuna else cells
+
+    def finished(self, cells: Cells, point: Point) -> Trial:
+        """Of translated cells."""
+        check_marks(self._problem, self.reader.notation, cells)
+        trial = self._with_units(cells, self.reader.trial(upgraded(cells) if ID in cells else cells, point))
+        return optuna_export.judged(self._problem, trial, cells) if self._is_optuna else trial
 
     def _with_units(self, cells: Cells, trial: Trial) -> Trial:
         """Beside `950 ms`, nobody knows what `1.2` is. In a row that a search wrote, it is in that search's unit."""
@@ -169,7 +181,7 @@ class _Source:
             name = parameter.name
             if not parameter.is_active(point):
                 continue
-            if (value := given[name] if name in given else _unwritten(parameter)) is not None:
+            if (value := given[name] if name in given else unwritten(parameter)) is not None:
                 point[name] = value
             elif status in (*FAILURES, Status.STOPPED):
                 return None
@@ -179,7 +191,7 @@ class _Source:
         return point
 
 
-def _unwritten(parameter: Parameter) -> str | None:
+def unwritten(parameter: Parameter) -> str | None:
     """The value that an empty cell stands for: a constant's, or the null among the choices."""
     if parameter.size == 1:
         return parameter.level(0)

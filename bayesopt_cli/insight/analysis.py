@@ -35,11 +35,11 @@ class Analysis:
         evidence = Evidence(problem)
         self.problem, self.levels = problem.whole, Levels(problem, list(by_id.values()))
         self.region, self.encoding, self.modeller = evidence.region, evidence.region.encoding, evidence.whole_modeller
-        histories = evidence.read(self.levels, sources)
+        self.histories = histories = evidence.read(self.levels, sources)
         with one_thread():
             is_guided = self.levels.low and not any(foresight(self.levels, goal).misleads for goal in problem.goals)
             self.history = evidence.guided(histories) if is_guided else histories.whole
-        self.screens = int(histories.low.ok.sum()) if histories.low and self.history.guides else 0
+        self.screens = int(histories.low.ok.sum()) if histories.low and self.history is not histories.whole else 0
         self.trials = [by_id[trial_id] for trial_id in self.history.ids.tolist()]  # one for each row of the history
         self.failures = [trial for trial in trials if trial.status in FAILURES]
         self.results = int(self.history.ok.sum())

@@ -4,6 +4,7 @@ import numpy as np
 
 from bayesopt_cli.core.figures import counted, figure
 from bayesopt_cli.insight.advice import advise
+from bayesopt_cli.insight.agreement import how_sources_agree
 from bayesopt_cli.insight.analysis import Analysis
 from bayesopt_cli.insight.description import FEWEST_TO_TRUST, can_grow, describe
 from bayesopt_cli.insight.failing_region import failing_region
@@ -37,6 +38,7 @@ def explain(model: Analysis) -> Explanation:
                     value = figure(goal.value(float(costs[0])))
                     advice.append(Advice("all_equal", f"Every trial gave {goal.name} = {value}. {text}"))
         advice += how_levels_predict(model.levels)
+        advice += how_sources_agree(model)
         if region := failing_region(model):
             advice.append(region)
         if descriptions and model.results >= needed:

@@ -79,6 +79,7 @@ Kind = Literal[
     "failing_region",
     "little_left",
     "screening",
+    "earlier_search",
 ]
 
 

@@ -62,6 +62,10 @@ class Backup:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    def last_config(self) -> Entry | None:
+        lines = [line for line in files.read(self.path).splitlines() if line.startswith(b'{"config"')]
+        return next((json.loads(line)["config"] for line in reversed(lines) if _holds_intact_data(line)), None)
+
     def read(self) -> Journal:
         return Journal(map(json.loads, filter(_holds_intact_data, files.read(self.path).splitlines())))
 

@@ -42,8 +42,11 @@ class RowReader:
     def point(self, cells: Cells) -> Point:
         """Our spelling of the values that are given, which may lie outside the space."""
         parameters = self._problem.space.parameters
-        values = {name: read_cell(cells, name, partial(self._value, p)) for name, p in parameters.items()}
+        values = {name: self.value(p, cells) for name, p in parameters.items()}
         return {name: value for name, value in values.items() if value is not None}
+
+    def value(self, parameter: Parameter, cells: Cells) -> str | None:
+        return read_cell(cells, parameter.name, partial(self._value, parameter))
 
     def result(self, cells: Cells) -> Result:
         """A value that is needed, and not finite, makes a failed trial."""

@@ -19,6 +19,8 @@ from bayesopt_cli.ledger.layout import STATUS, Layout, known_columns, marks_reru
 from bayesopt_cli.ledger.locks import Claims, Lock
 from bayesopt_cli.ledger.unit_file import UnitFile
 
+LEDGER, BACKUP = "ledger.csv", "backup.jsonl"
+
 
 class Unwritten(NamedTuple):
     """What reading found, and the next write settles."""
@@ -32,13 +34,13 @@ class Ledger:
     """Reading takes no lock and creates nothing. A file that is as we sealed it is trusted, and read fast."""
 
     def __init__(self, problem: Problem, folder: Path, notify: Callable[[str], None]) -> None:
-        self.path = folder / "ledger.csv"
+        self.path = folder / LEDGER
         self.claims = Claims(folder)
         self.units = UnitFile(folder)
         self.trials: dict[int, Trial] = {}  # in order of id
         self._problem, self._notify = problem, notify
         self._write_lock = Lock(folder / ".write.lock")
-        self._backup = Backup(folder / "backup.jsonl")
+        self._backup = Backup(folder / BACKUP)
         self._description = describe(problem)
         self._checksum = zlib.crc32(json.dumps(self._description).encode())
         self._layout = Layout(problem)

@@ -7,7 +7,7 @@ from scipy.optimize import fmin_l_bfgs_b
 
 from bayesopt_cli.model.arrays import Array, Observations
 from bayesopt_cli.model.hyperparameters import LIMIT, Posterior, Recipe
-from bayesopt_cli.model.surrogate import Mixture, Surrogate
+from bayesopt_cli.model.surrogate import Guide, Mixture
 
 EVALUATIONS = 40
 TOLERANCE = 1e-3  # relative, on the log density
@@ -31,7 +31,7 @@ class ProcessLearner:
         self,
         data: Observations,
         basis: Observations,
-        guides: Sequence[Surrogate],
+        guides: Sequence[Guide],
         seed: list[int],
         perturb: list[int] | None,
     ) -> Mixture:

@@ -12,9 +12,9 @@ import numpy as np
 
 from bayesopt_cli.model.arrays import Array, Observations
 from bayesopt_cli.model.gp import Prior, WarpedProcess, trend_shape, whitener
-from bayesopt_cli.model.guides import Guides
+from bayesopt_cli.model.guides import Borrowed, Guides
 from bayesopt_cli.model.kernels import Covariance, Inputs, Kernel, Shape
-from bayesopt_cli.model.surrogate import Surrogate
+from bayesopt_cli.model.surrogate import Guide
 from bayesopt_cli.model.warp import Warp, standardizing, typical_gap, zero_mean
 
 
@@ -37,15 +37,27 @@ OFFSET = LogNormal(-0.6, 1.5)  # as a share of the typical gap
 LARGE_OFFSET = LogNormal(1.0, 0.5)  # for a trade-off, all of whose range matters
 AMPLITUDE = LogNormal(0.0, 2.0)
 CONSTANT = 0.3
-GUIDE_WEIGHT, GUIDE_WEIGHT_SD = 0.8, 0.3  # of all guides together
-GUIDE_VARIANCE = LogNormal(-1.0, 1.0)  # of their weights together, as a share of the amplitude
-GUIDED_AMPLITUDE = LogNormal(-1.0, 1.0)  # of what they leave unexplained
 TREND, TREND_SD = 0.7, 1.0
 OUTLIER = 2.6  # standard deviations worse than the other readings predict
 LEAST_NOISE = 1e-10
 LIMIT = 5.0  # on each entry of θ
 
 _SHARED, _ADDITIVE, _NOISE, _OFFSET, _AMPLITUDE, _TREND, _OWN = range(7)
+
+
+class Trust(NamedTuple):
+    """What is expected of guides."""
+
+    weight: float  # of all together
+    weight_sd: float
+    variance: LogNormal  # of their weights together, as a share of the amplitude
+    amplitude: LogNormal  # of what they leave unexplained
+    prior_points: float  # see Guides
+
+
+IN_LOW_LEVEL = Trust(0.8, 0.3, LogNormal(-1.0, 1.0), LogNormal(-1.0, 1.0), 1.0)
+# Another task shows where the good region is. Its small differences within that region mean little.
+IN_EARLIER_SEARCHES = Trust(0.8, 0.6, LogNormal(-1.0, 1.0), LogNormal(0.0, 1.0), 30.0)
 
 
 class Recipe(NamedTuple):
@@ -78,13 +90,14 @@ class _Unpacked(NamedTuple):
 
 
 class Posterior:
-    def __init__(self, recipe: Recipe, data: Observations, guides: Sequence[Surrogate] = ()) -> None:
+    def __init__(self, recipe: Recipe, data: Observations, guides: Sequence[Guide] = ()) -> None:
         self.recipe, self.data = recipe, data
         dims = data.x.shape[1]
         self.size = _OWN + dims + (2 if guides else 0)  # the guides' weight and variance come last
         self._own = slice(_OWN, _OWN + dims)
-        self.guides = Guides(guides, data.x) if guides else None
-        self._amplitude = GUIDED_AMPLITUDE if guides else AMPLITUDE
+        self._trust = IN_EARLIER_SEARCHES if guides and isinstance(guides[0], Borrowed) else IN_LOW_LEVEL
+        self.guides = Guides(guides, data.x, self._trust.prior_points) if guides else None
+        self._amplitude = self._trust.amplitude if guides else AMPLITUDE
         self._inputs = Inputs(data.x, recipe.ordered)
         self._gap = typical_gap(data.y)
         self._fits: dict[bytes, WarpedProcess] = {}  # a proposal needs the one at the mode several times
@@ -165,8 +178,8 @@ class Posterior:
         gradient[_NOISE] += NOISE.sd * max(nugget - LEAST_NOISE, 0) * by_noise.sum()
         gradient[_TREND] += TREND_SD * (alpha @ self._trend_shape) / amplitude
         if self.guides:
-            gradient[-2] += GUIDE_WEIGHT_SD * (alpha @ guided).mean() / amplitude
-            gradient[-1] += 0.5 * GUIDE_VARIANCE.sd * guide_variance * np.sum(guided * (weights @ guided))
+            gradient[-2] += self._trust.weight_sd * (alpha @ guided).mean() / amplitude
+            gradient[-1] += 0.5 * self._trust.variance.sd * guide_variance * np.sum(guided * (weights @ guided))
         by_log_stretch: Array | float = 1.0
         if self._has_known_noise:
             by_log_stretch = 1 + 2 * by_noise * known_noise
@@ -188,7 +201,9 @@ class Posterior:
         if not self.guides:
             return 0.0, 0.0
         count = self.guides.observed.shape[1]
-        return (GUIDE_WEIGHT + GUIDE_WEIGHT_SD * theta[-2]) / count, GUIDE_VARIANCE.at(theta[-1]) / count
+        return (self._trust.weight + self._trust.weight_sd * theta[-2]) / count, self._trust.variance.at(
+            theta[-1]
+        ) / count
 
     def _unpack(self, theta: Array) -> _Unpacked:
         recipe, y = self.recipe, self.data.y

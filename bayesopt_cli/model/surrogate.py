@@ -14,7 +14,15 @@ class Prediction(NamedTuple):
     gradient: Callable[[Array, Array], Array]  # from a score's slopes by mean and sd to its gradient by x
 
 
-class Surrogate(Protocol):
+class Guide(Protocol):
+    """A model of a related quantity, over the same points. Its scale is about 1."""
+
+    def mean(self, x: Array) -> Array: ...
+
+    def predict(self, x: Array, with_gradient: bool = False) -> Prediction: ...
+
+
+class Surrogate(Guide, Protocol):
     """An immutable belief about one quantity. It is normal on the warped scale, and speaks on that scale."""
 
     x: Array  # (n, d): the points that it holds
@@ -31,10 +39,6 @@ class Surrogate(Protocol):
     def unwarp(self, warped: Array) -> Array: ...
 
     def warp_slope(self, values: Array) -> Array: ...
-
-    def mean(self, x: Array) -> Array: ...
-
-    def predict(self, x: Array, with_gradient: bool = False) -> Prediction: ...
 
     def sample(self, x: Array, count: int, rng: np.random.Generator) -> Array:
         """Joint draws of the function, (count, m)."""
@@ -57,7 +61,7 @@ class Learner(Protocol):
         self,
         data: Observations,
         basis: Observations,
-        guides: Sequence[Surrogate],
+        guides: Sequence[Guide],
         seed: list[int],
         perturb: list[int] | None,
     ) -> Mixture:

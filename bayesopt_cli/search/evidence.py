@@ -1,4 +1,4 @@
-"""All that is known, as one History of whole trials and one of the low level, whose model can guide the other's."""
+"""All that is known: a History of whole trials, one of the low level, and the models that guide theirs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,8 @@ import numpy as np
 from bayesopt_cli.core.earlier import Source
 from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.core.trial import FINISHED, Trial
+from bayesopt_cli.model.surrogate import Guide
 from bayesopt_cli.search.encoding import Encoding, row_keys
 from bayesopt_cli.search.history import History, HistoryReader
 from bayesopt_cli.search.region import Region
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from bayesopt_cli.search.precedent import Precedent
 
 FEWEST_TO_GUIDE = 3  # results that are no whole trial's
+ELSEWHERE = "the trials outside today's space"
 
 
 class Histories(NamedTuple):
@@ -27,6 +29,7 @@ class Histories(NamedTuple):
 
     whole: History
     low: History | None
+    precedents: Sequence["Precedent"] = ()
 
 
 class Evidence:
@@ -40,22 +43,32 @@ class Evidence:
         self._precedents: dict[str, Precedent] = {}
 
     def read(self, levels: Levels, sources: Sequence[Source] = ()) -> Histories:
-        """`sources` are earlier searches, which guide both levels."""
-        whole, low = self._own(levels)
-        if not sources or self._problem.model.plain:
-            return Histories(whole, low)
-        precedents = list(map(self._precedent, sources))
-        guides = {i: found for i in range(whole.objectives) if (found := [p.guides[i] for p in precedents if p.guides])}
-        return Histories(replace(whole, guides=guides), low and replace(low, guides=guides))
+        """With what earlier searches say: those of `learn_from`, `sources`, and the trials that today's space lacks."""
+        whole, low, _ = histories = self.own(levels)
+        if self._problem.model.plain or not self.region.encoding.dims:
+            return histories
+        sources = [*self._problem.sources(), *sources, Source(ELSEWHERE, self._left_out(levels, histories))]
+        kept = self._precedents
+        self._precedents = {s.name: self._precedent(s, kept.get(s.name)) for s in sources if s.finished}
+        precedents = list(self._precedents.values())
+        guides: dict[int, list[Guide]] = {}
+        for column, guide in (pair for precedent in precedents for pair in precedent.guides.items()):
+            guides.setdefault(column, []).append(guide)
+        return Histories(replace(whole, guides=guides), low and replace(low, guides=guides), precedents)
 
-    def _precedent(self, source: Source) -> "Precedent":
+    def _precedent(self, source: Source, kept: "Precedent | None") -> "Precedent":
         from bayesopt_cli.search.precedent import Precedent  # scipy is slow to import
 
-        if source.name not in self._precedents or self._precedents[source.name].source != source:
-            self._precedents[source.name] = Precedent(self._problem, self.region, source)
-        return self._precedents[source.name]
+        return kept if kept and kept.source == source else Precedent(self._problem, self.region, source)
 
-    def _own(self, levels: Levels) -> Histories:
+    def _left_out(self, levels: Levels, histories: Histories) -> list[Trial]:
+        """Far outside a narrowed range, with a choice that is gone, or with another value of a constant."""
+        used = {*histories.whole.ids.tolist(), *(histories.low.ids.tolist() if histories.low else ())}
+        unused = (trial for trial in levels.trials if trial.id not in used and trial.status in FINISHED)
+        return [trial for trial in unused if levels.of(trial) in (None, levels.low)]
+
+    def own(self, levels: Levels) -> Histories:
+        """Without earlier searches, so it is quick and needs no other file."""
         whole = self._whole_reader.read([trial for trial in levels.trials if levels.of(trial) is None])
         if (level := levels.low) is None:
             return Histories(whole, None)
@@ -70,10 +83,11 @@ class Evidence:
 
     def guided(self, histories: Histories) -> History:
         """The whole trials, with what the low level's model has to say about them."""
-        whole, low = histories
+        whole, low, _ = histories
         if low is None or self._problem.model.plain or np.setdiff1d(low.ids[low.ok], whole.ids).size < FEWEST_TO_GUIDE:
             return whole
-        return replace(whole, guides={i: self.low_modeller.objective(low, i)[:1] for i in range(whole.objectives)})
+        guides = {index: self.low_modeller.objective(low, index)[:1] for index in range(whole.objectives)}
+        return replace(whole, guides={**whole.guides, **guides})  # the low level's model has heard the sources
 
     @cached_property
     def whole_modeller(self) -> "Modeller":

@@ -12,7 +12,7 @@ from bayesopt_cli.core.constraint import Constraint
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.trial import FAILURES, PENDING, Status, Trial
 from bayesopt_cli.model.arrays import Array
-from bayesopt_cli.model.surrogate import Surrogate
+from bayesopt_cli.model.surrogate import Guide
 from bayesopt_cli.search.encoding import row_keys
 from bayesopt_cli.search.region import Region
 
@@ -35,7 +35,7 @@ class History:
     seconds: Array  # (n,); or NaN
     objectives: int
     tried: set[bytes]
-    guides: Mapping[int, Sequence[Surrogate]] = field(default_factory=dict)  # by objective
+    guides: Mapping[int, Sequence[Guide]] = field(default_factory=dict)  # by column of `values`
     constrained: "History | None" = None  # what the constraints are learned from, if that is more than these trials
 
     @property
@@ -130,17 +130,16 @@ class HistoryReader:
             status = _FAILED
         if any(trial.point.get(name, value) != value for name, value in self._constants):
             status = _IGNORED
-        readings += [self._excess(constraint, trial) for constraint in self._problem.metric_constraints]
+        readings += [excess(self._problem, constraint, trial) for constraint in self._problem.metric_constraints]
         return [trial.id, status, trial.seconds, *(value for value, _ in readings), *(sem for _, sem in readings)]
 
-    def _excess(self, constraint: Constraint, trial: Trial) -> tuple[float, float]:
-        """The constraint's excess and its standard error; NaN if a metric is missing."""
-        if (values := self._problem.operands(constraint, trial)) is None:
-            return math.nan, 0.0
-        excess = constraint.excess(values)
-        shifts = [
-            constraint.excess(values | {n: values[n] + sem}) - excess for n, sem in trial.sems.items() if n in values
-        ]
-        # The sign must agree with the verdict, also on the boundary and where the constraint does not apply.
-        excess = min(0.0, excess) if constraint.holds(values) else max(excess, math.ulp(0))
-        return (excess if math.isfinite(excess) else math.nan), float(np.nan_to_num(math.hypot(*shifts)))
+
+def excess(problem: Problem, constraint: Constraint, trial: Trial) -> tuple[float, float]:
+    """The constraint's excess and its standard error; NaN if a metric is missing."""
+    if (values := problem.operands(constraint, trial)) is None:
+        return math.nan, 0.0
+    amount = constraint.excess(values)
+    shifts = [constraint.excess(values | {n: values[n] + sem}) - amount for n, sem in trial.sems.items() if n in values]
+    # The sign must agree with the verdict, also on the boundary and where the constraint does not apply.
+    amount = min(0.0, amount) if constraint.holds(values) else max(amount, math.ulp(0))
+    return (amount if math.isfinite(amount) else math.nan), float(np.nan_to_num(math.hypot(*shifts)))

@@ -1,4 +1,4 @@
-"""A fitted model for each quantity that the search cares about."""
+"""A fitted model for each quantity that the search cares about. Only here is the kind of model named."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from bayesopt_cli.model.arrays import Array, Observations
 from bayesopt_cli.model.fitting import ProcessLearner
 from bayesopt_cli.model.hyperparameters import LARGE_OFFSET, TREND, Recipe, typical_log_lengths
 from bayesopt_cli.model.kernels import SHAPES
-from bayesopt_cli.model.surrogate import Learner, Mixture, Surrogate
+from bayesopt_cli.model.surrogate import Guide, Learner, Mixture, Surrogate
 from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.history import History
 
@@ -17,6 +17,7 @@ ALWAYS_REFIT = 60  # readings; beyond that, only after they have grown by a shar
 REFIT_GROWTH = 1.06
 FITTED_POINTS = 200
 MODELLED_POINTS = 400
+ROUGHLY_FITTED, ROUGHLY_MODELLED = 60, 200
 
 
 class Modeller:
@@ -49,11 +50,11 @@ class Modeller:
 
     def constraints(self, history: History) -> list[Mixture]:
         """Of the excess of each constraint on metrics that a trial has measured."""
-        history, mixtures = history.constrained or history, []
+        guides, history, mixtures = history.guides, history.constrained or history, []
         for column in range(history.objectives, history.values.shape[1]):
             data = Observations(history.x, history.values[:, column], history.sems[:, column])
             if (rows := history.ok & ~np.isnan(data.y)).any():
-                mixtures.append(self._fit(self._learners[column], data, rows, history))
+                mixtures.append(self._fit(self._learners[column], data, rows, history, guides=guides.get(column, ())))
         return mixtures
 
     def log_seconds(self, history: History) -> Mixture | None:
@@ -69,7 +70,7 @@ class Modeller:
         history: History,
         limit: int = MODELLED_POINTS,
         perturb: list[int] | None = None,
-        guides: Sequence[Surrogate] = (),
+        guides: Sequence[Guide] = (),
     ) -> Mixture:
         data = data.take(rows)
         merit = history.merit[rows] if len(data.y) > FITTED_POINTS else data.y
@@ -80,8 +81,26 @@ class Modeller:
         return learner.fit(data, basis, guides, [self._problem.seed, count], perturb)
 
 
+def rough_model(problem: Problem, x: Array, scores: Array, ordered: int) -> Surrogate:
+    """Of an earlier search's normal scores. There may be many such, so it gets fewer points."""
+    data, dims = Observations(x, scores, np.zeros(len(x))), x.shape[1]
+    lengths = typical_log_lengths(ordered, np.zeros(dims), dims)
+    recipe = Recipe(SHAPES[problem.model.kernel], ordered, np.full(dims, np.nan), lengths, offset=None)
+    data, basis = (data.take(_spread_rows(scores, limit)) for limit in (ROUGHLY_MODELLED, ROUGHLY_FITTED))
+    return ProcessLearner(recipe, sample=False).fit(data, basis, (), [problem.seed], None)[0]
+
+
+def _spread_rows(merit: Array, limit: int) -> Array:
+    """At most `limit` rows: the best, and others from every rank."""
+    order = np.argsort(merit, kind="stable")
+    if len(order) <= limit:
+        return order
+    best, rest = order[: limit // 4], order[limit // 4 :]
+    return np.concatenate([best, rest[np.linspace(0, len(rest) - 1, limit - len(best)).astype(int)]])
+
+
 def _learners(problem: Problem, encoding: Encoding, warped: bool) -> list[Learner]:
-    """For each objective, each constraint on metrics, and the log duration. Only here is the kind of model named."""
+    """For each objective, each constraint on metrics, and the log duration."""
     options, given = problem.model, problem.model.length_scale or {}
     sample = encoding.from_unit(np.random.default_rng(0).random((100, encoding.dims)))
     side = Recipe(

@@ -15,7 +15,7 @@ from bayesopt_cli.core.trial import Origin
 from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.design import Grid, initial_points, random_points
 from bayesopt_cli.search.encoding import row_keys
-from bayesopt_cli.search.evidence import Evidence, Histories
+from bayesopt_cli.search.evidence import ELSEWHERE, Evidence, Histories
 from bayesopt_cli.search.history import History
 from bayesopt_cli.search.schedule import Stage
 from bayesopt_cli.search.tactics import Tactic
@@ -23,6 +23,7 @@ from bayesopt_cli.search.tactics import Tactic
 if TYPE_CHECKING:
     from bayesopt_cli.search.guided import GuidedSearch
 
+WINNERS = 3  # of earlier searches, tried as they are
 INITIAL_TRIALS = 3
 INITIAL_SCREENS = 1.5  # for each parameter: they are cheap, and the low level is often flat in large parts
 
@@ -51,10 +52,13 @@ class Proposer:
         self, levels: Levels, trial_id: int, stage: Stage = Stage.WHOLE, sources: Sequence[Source] = ()
     ) -> Proposal | None:
         """None: every point has been tried. `sources` are earlier searches that the ledger itself holds."""
-        whole, low = histories = self._evidence.read(levels, sources if self._has_model else ())
+        histories = self._evidence.read(levels, sources) if self._has_model else self._evidence.own(levels)
+        whole, low, _ = histories
         for point, key in self._starts:
             if key not in whole.tried and (allowed := self._allowed_start(point, whole)) is not None:
                 return Proposal(allowed, Origin.START)
+        if histories.precedents and (winner := self._earlier_winner(levels, histories)):
+            return Proposal(winner, Origin.EARLIER, is_screen=stage == Stage.SCREEN and low is not None)
 
         rng = np.random.default_rng([self._problem.seed, trial_id])
         if low and stage == Stage.SCREEN:
@@ -74,8 +78,20 @@ class Proposer:
         return None
 
     def is_exhausted(self, levels: Levels) -> bool:
-        whole, chunks = self._evidence.read(levels).whole, random_points(self._region, np.random.default_rng(0))
+        whole, chunks = self._evidence.own(levels).whole, random_points(self._region, np.random.default_rng(0))
         return all(self._first_new(rows, whole) is None for rows in chunks)
+
+    def _earlier_winner(self, levels: Levels, histories: Histories) -> Point | None:
+        """The one that the sources expect most of. While no result is in, they beat any blind trial."""
+        history = histories.low or histories.whole
+        results = max(history.ok.sum(), histories.whole.ok.sum())
+        if results and sum(trial.origin == Origin.EARLIER for trial in levels.trials) >= WINNERS:
+            return None
+        # What a narrowed space has left out is seldom better than what it has kept.
+        wanted = [p for p in histories.precedents if p.source.name != ELSEWHERE or results < INITIAL_TRIALS]
+        rows = np.concatenate([history.x[:0], *(precedent.winner for precedent in wanted)])
+        expected = sum((guide.mean(rows) for guide in history.guides.get(0, ())), np.zeros(len(rows)))
+        return self._first_new(rows[np.argsort(expected, kind="stable")], history)
 
     def _promotion(self, histories: Histories, low: History) -> Proposal | None:
         screened = low.take(low.ok & low.inside)
@@ -102,7 +118,7 @@ class Proposer:
             return
         if self._has_model:
             # Pending trials are no results, so the initial design goes on for as many workers as there are.
-            finished = max((~each.pending).sum() for each in histories if each)
+            finished = max((~each.pending).sum() for each in (histories.whole, histories.low) if each)
             usual = max(INITIAL_TRIALS, INITIAL_SCREENS * self._encoding.dims * (stage == Stage.SCREEN))
             if history.ok.any() and finished >= (self._problem.acquisition.initial_trials or usual):
                 yield Origin.MODEL, self._guided.best_points(histories, stage, rng)

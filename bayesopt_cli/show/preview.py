@@ -9,6 +9,7 @@ from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.execute.job import Outcome
 from bayesopt_cli.show.failure import failure_lines
 from bayesopt_cli.show.formats import trial_data
+from bayesopt_cli.show.source_table import source_lines, sources_data
 from bayesopt_cli.show.space_table import space_data, space_lines
 from bayesopt_cli.show.summary import shell_lines
 from bayesopt_cli.show.table import pairs
@@ -22,7 +23,7 @@ def check_lines(config: Config, first: Trial, width: int | None) -> list[str]:
     commands = shell_lines(config, first)
     values = pairs([(name, printable(value)) for name, value in first.point.items()])
     shown = [indent(printable_lines(command), "  ") for command in commands] or values
-    return [*space_lines(config, width), "", paint("The first trial:", bold=True), *shown]
+    return [*space_lines(config, width), *source_lines(config), "", paint("The first trial:", bold=True), *shown]
 
 
 def tryout_lines(config: Config, first: Trial, outcome: Outcome) -> list[str]:
@@ -41,6 +42,8 @@ def tryout_lines(config: Config, first: Trial, outcome: Outcome) -> list[str]:
 def check_data(config: Config, first: Trial, outcome: Outcome | None) -> dict[str, Any]:
     trial = trial_data(config, _with_result(first, outcome) if outcome else first)
     data = space_data(config) | {"first": trial["parameters"], "command": "\n".join(shell_lines(config, first)) or None}
+    if config.learn_from:
+        data["sources"] = sources_data(config)
     if outcome:
         result = {key: trial[key] for key in ("status", "metrics", "feasible", "seconds", "note")}
         data["result"] = result | {"lines": dict(outcome.lines)}

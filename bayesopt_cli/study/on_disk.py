@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,15 @@ def open_study(config: Config, notify: Callable[[str], None]) -> Study:
     return Study(
         config, Ledger(config, config.dir, notify), notify, partial(tell_command, config), experiment_of(config, notify)
     )
+
+
+def with_sources(config: Config, has_ledger: bool = True) -> Config:
+    """The config, able to read the earlier searches that it names."""
+    if not config.learn_from:
+        return config
+    from bayesopt_cli.exchange.earlier_files import EarlierFiles  # most searches need not pay for this import
+
+    return replace(config, sources=EarlierFiles(config, has_ledger))
 
 
 def points_tried(config: Config) -> list[Point]:

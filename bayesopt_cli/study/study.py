@@ -110,6 +110,7 @@ class Study:
         if self._claims and not self._claims.in_run:
             self._stored()  # a ledger that is refused stays untouched
             _ = self.planner.proposer  # nobody should wait at the lock for this import
+        self.problem.sources()  # likewise, and one that is missing is an error before anything is written
         budget = self.problem.budget if lease or status == Status.RUNNING else self.problem.trials
         with self._writing(), admitting(self.problem, self._store) as units:
             history = self._stored()
