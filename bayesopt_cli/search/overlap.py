@@ -24,7 +24,8 @@ class Overlap:
         self.placed = np.full((len(points), encoding.dims), np.nan)  # on our axes; NaN where a point has no place
         for name in values.keys() & encoding.columns.keys():
             self.placed[:, encoding.columns[name]] = _positions(encoding.axes[encoding.columns[name]], values[name])
-        is_known = encoding.active(self.placed) & ~np.isnan(self.placed)
+        lacks_parent = np.isnan(self.placed[:, encoding.is_parent]).all(axis=0).any()  # then every value counts
+        is_known = (encoding.active(self.placed) | lacks_parent) & ~np.isnan(self.placed)
         ours = np.where(is_known, self.placed, encoding.filler)
 
         low, high = ours.min(axis=0, initial=0), ours.max(axis=0, initial=1)

@@ -148,3 +148,25 @@ def test_a_source_is_read_at_its_latest_version(tmp_path):
     rows = [{"x": x / 10, "y": (x / 10 - 0.2) ** 2, "trial.version": 1} for x in range(11)]
     rows += [{"x": x / 10, "y": 5 + (x / 10 - 0.8) ** 2, "trial.version": 2} for x in range(11)]
     assert first({"x": UNIT}, rows, tmp_path)["x"] == pytest.approx(0.8, abs=0.11)
+
+
+def test_a_parameter_that_has_since_become_conditional_still_teaches(tmp_path):
+    parameters = {"kind": ["a", "b"], "x": UNIT | {"when": {"kind": "a"}}}
+    source = table(tmp_path / "old.csv", [{"x": x / 10, "y": (x - 8) ** 2} for x in range(11)])
+    search = Search({"parameters": parameters, "minimize": "y", "learn_from": source})
+    search.add([{"kind": "a", "x": x / 10, "y": (x - 8) ** 2} for x in range(0, 11, 2)])
+    assert "agreed well" in verdicts(search)[0]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rows",
+    ["", "0.5,a,nan\n" * 6, "0.5,a,1\n0.5,a,2\n" * 4, "1e140,a,1e300\n-3,,inf\n0.2,zz,-1e300\n,b,3\n" * 3],
+    ids=["no trials", "only failures", "one setting", "extremes and gaps"],
+)
+def test_an_awkward_source_does_no_harm(tmp_path, rows):
+    (tmp_path / "old.csv").write_text("x,kind,y\n" + rows)
+    parameters = {"x": {"min": 0.01, "max": 1.0, "log": True}, "kind": ["a", "b"]}
+    search = searched(parameters=parameters, learn_from=str(tmp_path / "old.csv"), constraints="y < 1")
+    assert search.best().metrics["y"] < 0.05
+    assert search.explain()["results"] == 8
