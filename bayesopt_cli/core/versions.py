@@ -6,6 +6,7 @@ under another version. Where the two agree, their versions are one family: one e
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.earlier import Source
@@ -27,7 +28,7 @@ class Versions:
         self.present = recent[0]
         self._originals = _originals(trials) if len(recent) > 1 else {}
         self.checks = [trial for trial in trials if trial.id in self._originals] if self._originals else []
-        self._family = {version: version for version in recent}  # named by its lowest version
+        self.family = {version: version for version in recent}  # named by its lowest version
         self.verdicts: dict[int, tuple[Trial, str | None]] = {}  # by check that has ended: its original, what differs
         for check in filter(_has_ended, self.checks):
             self._judge(check)
@@ -44,7 +45,7 @@ class Versions:
         if self.check and _has_ended(self.check):
             return None
         unsettled = {t.version for t in self.checks} - {t.version for t in self.checks if _has_ended(t)}
-        earlier = (v for v in self.recent if self._family[v] < self._family[self.present] and v not in unsettled)
+        earlier = (v for v in self.recent if self.family[v] < self.family[self.present] and v not in unsettled)
         results = next(filter(None, ([t for t in self._of(v) if t.status == Status.OK] for v in earlier)), [])
         results = [trial for trial in results if self._problem.covers(trial.point)]
         results = [trial for trial in results if trial.origin != Origin.ADDED] or results  # the command gave those
@@ -64,14 +65,14 @@ class Versions:
     def stands(self, version: int) -> bool:
         """Until the check has ended, the history that it is about stands too."""
         in_doubt = self.to_check.version if self.to_check else self.present
-        return self._family[version] in (self._family[self.present], self._family[in_doubt])
+        return self.family[version] in (self.family[self.present], self.family[in_doubt])
 
     @cached_property
     def marked(self) -> list[Trial]:
         """The trials with `outdated` and `is_check` filled in. One that is still to run belongs to no version yet."""
         if len(self.recent) == 1:
             return list(self._trials)
-        outdated = {version: family for version, family in self._family.items() if not self.stands(version)}
+        outdated = {version: family for version, family in self.family.items() if not self.stands(version)}
         waiting = {trial.id for trial in ranking.waiting(self._trials)}
         marked = [
             _marked(trial, None if trial.id in waiting else outdated.get(trial.version), trial.id in self._originals)
@@ -88,12 +89,17 @@ class Versions:
             self.verdicts.setdefault(check.id, (original, difference))
             if not difference:
                 self.verdicts[check.id] = original, None
-                joined = self._family[check.version], self._family[original.version]
-                self._family = {v: min(joined) if family in joined else family for v, family in self._family.items()}
+                joined = self.family[check.version], self.family[original.version]
+                self.family = {v: min(joined) if family in joined else family for v, family in self.family.items()}
                 return
 
     def _of(self, version: int) -> list[Trial]:
-        return [trial for trial in self._trials if self._family[trial.version] == self._family[version]]
+        return [trial for trial in self._trials if self.family[trial.version] == self.family[version]]
+
+
+def by_last_use(trials: Iterable[Trial]) -> list[int]:
+    """Their versions, the last trial's first."""
+    return list(dict.fromkeys(map(attrgetter("version"), reversed([*trials])))) or [1]
 
 
 def standing(trials: Sequence[Trial]) -> list[Trial]:

@@ -13,13 +13,24 @@ from bayesopt_cli.core.ranking import awaits_rerun
 from bayesopt_cli.core.space import Choice, Parameter, Point, Range
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
 from bayesopt_cli.core.units import are_same, inverse
+from bayesopt_cli.core.versions import Versions, by_last_use
 from bayesopt_cli.exchange import optuna_export
 from bayesopt_cli.exchange.words import why_outside
-from bayesopt_cli.ledger.cells import BadCell, Notation, Value
+from bayesopt_cli.ledger.cells import BadCell, Notation, Value, whole_number
 from bayesopt_cli.ledger.changes import offered
 from bayesopt_cli.ledger.csv_file import Table, loosely, quoted
-from bayesopt_cli.ledger.layout import ID, STATUS, Cells, float_columns, known_columns, needed_width, upgraded
-from bayesopt_cli.ledger.row_reader import RowReader
+from bayesopt_cli.ledger.layout import (
+    ID,
+    ORIGIN,
+    STATUS,
+    VERSION,
+    Cells,
+    float_columns,
+    known_columns,
+    needed_width,
+    upgraded,
+)
+from bayesopt_cli.ledger.row_reader import RowReader, read_cell
 from bayesopt_cli.ledger.spreadsheet import check_marks
 from bayesopt_cli.ledger.unit_file import UnitFile
 
@@ -52,7 +63,8 @@ def read_results(problem: Problem, path: Path, columns: Sequence[str], notify: C
     """The rows that have come to an end, as trials without ids."""
     source = AddedFile(problem, path, columns)
     source.require([*(p.name for p in problem.space.searched if not p.when), *problem.needed_metrics])
-    outcomes = list(source.each_row(source.trial))
+    outcomes, stands = list(source.each_row(source.trial)), source.versions().stands
+    outcomes = [each if isinstance(each, str) or stands(each.version) else "outdated" for each in outcomes]
     if skipped := Counter(outcome for outcome in outcomes if isinstance(outcome, str)):
         notify(f"Rows left out: {', '.join(f'{count} {why}' for why, count in skipped.items())}.")
     if unused := source.unused_titles():
@@ -76,6 +88,7 @@ class AddedFile:
             self.places |= optuna_export.constraint_places(self.table.header)
         floats = [self.places[name] for name in float_columns(problem) if name in self.places]
         self._first_cells: dict[str, tuple[Unit | None, str]] = {}  # of each metric: its unit, and the cell
+        self._versioned: list[Trial] = []  # the finished rows of a ledger whose experiment changed
         self._its_units = UnitFile(path.parent).read() if path.name == "ledger.csv" else {}
         self.reader = RowReader(problem, Notation(self.table, floats, own_points=ID in self.places))
 
@@ -146,7 +159,15 @@ class AddedFile:
         """Of translated cells."""
         check_marks(self._problem, self.reader.notation, cells)
         trial = self._with_units(cells, self.reader.trial(upgraded(cells) if ID in cells else cells, point))
+        if VERSION in self.places:
+            origin = Origin.REPEAT if cells.get(ORIGIN) == Origin.REPEAT else Origin.MODEL
+            self._versioned.append(trial._replace(id=read_cell(cells, ID, whole_number) or 0, origin=origin))
         return optuna_export.judged(self._problem, trial, cells) if self._is_optuna else trial
+
+    def versions(self) -> Versions:
+        """Of the rows that have been read."""
+        rows = sorted(self._versioned, key=lambda trial: trial.id)
+        return Versions(self._problem, rows, by_last_use(rows))
 
     def _with_units(self, cells: Cells, trial: Trial) -> Trial:
         """Beside `950 ms`, nobody knows what `1.2` is. In a row that a search wrote, it is in that search's unit."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 from bayesopt_cli.config.config import Config, SourceFile
@@ -98,7 +99,10 @@ def _trials(problem: Problem, file: SourceFile, found: _Found) -> list[Trial]:
         trial = table.finished(cells, _point(table, reading.space, cells))
         return None if awaits_rerun(trial) else _in_our_terms(problem, goals, trial)
 
-    trials = filter(None, table.each_row(read, "Correct it, or take the file out of learn_from."))
+    trials = list(filter(None, table.each_row(read, "Correct it, or take the file out of learn_from.")))
+    family = table.versions().family  # results from either side of a real edit cannot be ranked together
+    largest = trials and mode(family[trial.version] for trial in reversed(trials))
+    trials = [trial for trial in trials if family[trial.version] == largest]
     return [trial._replace(id=number) for number, trial in enumerate(trials, start=1)]
 
 

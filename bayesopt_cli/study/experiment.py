@@ -1,10 +1,10 @@
 """Which version of the experiment, that is of what is run and how it is measured, a study is at."""
 
 from collections.abc import Callable, Iterable, Mapping
-from operator import attrgetter
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.core.versions import by_last_use
 
 Trials = Mapping[int, Trial]
 
@@ -16,7 +16,7 @@ class Experiment:
 
     def look(self, trials: Trials, again: bool = True) -> list[int]:
         """Every version, the present one first and then those that were last in use. It writes nothing."""
-        return list(dict.fromkeys(map(attrgetter("version"), reversed([*trials.values()])))) or [1]
+        return by_last_use(trials.values())
 
     def record(self, trials: Trials) -> tuple[list[int], list[Trial]]:
         """`look`, and write it down. Also the trials that turn out to have run under the present version."""

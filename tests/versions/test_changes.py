@@ -187,6 +187,17 @@ def test_ask_add_and_python_follow_the_change(searched):
     assert "older than the command" in search.report().read_text(encoding="utf-8")
 
 
+def test_another_search_does_not_mix_the_versions(searched):
+    searched.write("score.sh", script(before="# a comment"))
+    searched.call("run", "--trials", 5)
+    searched.write("score.sh", script(5000))
+    searched.call("run", "--trials", 6)
+    other = Search({"minimize": "loss", "parameters": PARAMETERS})
+    assert len(other.add(searched.ledger)) == 2 and other.best().metrics["loss"] > 5000
+    configure(searched, dir="next", learn_from=["search.bayesopt"], method="bayes")
+    assert searched.json("check")[0]["sources"][0]["trials"] == 6
+
+
 def test_no_checkpoint_of_another_version_is_resumed(project):
     body = "[ -e $3/made ] || echo {0} > $3/made; echo loss=$(($1 + $(cat $3/made)))"
     epochs = {"epochs": {"values": [1, 9], "fidelity": True}}
