@@ -49,7 +49,9 @@ class Display(Counting):
 
     def trial_finished(self, trial: Trial, trials: Sequence[Trial]) -> None:
         self._pace.finish(trial, self.standing.levels.cost([trial]))
-        if trial.status in FINISHED:
+        if trial.is_check:  # it may have made the others outdated
+            self._recent = deque((each for each in trials if each.status in FINISHED), maxlen=MOST_RECENT)
+        elif trial.status in FINISHED:
             self._recent.append(trial)
         super().trial_finished(trial, trials)
 
