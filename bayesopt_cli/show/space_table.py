@@ -21,7 +21,10 @@ def space_lines(problem: Problem, width: int | None) -> list[str]:
         Column("prior", [f"{p.prior.mean}, sd {p.prior.sd:g}" if p.prior else "" for p in parameters]),
         Column("only when", [p.condition for p in parameters]),
     ]
-    plan = f"Goal: {goal(problem)}, in {counted(problem.budget, 'trial')}. Method: {problem.method}."
+    budget = counted(problem.budget, "trial")
+    if problem.has_levels:
+        budget = f"the work of {counted(problem.budget, 'whole trial')}, with screening"
+    plan = f"Goal: {goal(problem)}, in {budget}. Method: {problem.method}."
     return [
         printable(plan),
         "",

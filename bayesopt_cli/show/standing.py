@@ -89,7 +89,8 @@ class Standing:
                 remarks = [f"trial {leader.id}", gain(objective, leader, self._defaults)]
                 rows.append((objective.name, f"{curve}  {value}  {', '.join(filter(None, remarks))}"))
         if not rows:
-            return [paint(f"  No {'feasible ' * bool(self.problem.metric_constraints)}result yet.", dim=True)]
+            kind = "feasible " * bool(self.problem.metric_constraints) + "whole " * self.problem.has_levels
+            return [paint(f"  No {kind}result yet.", dim=True)]
         if len(rows) > 1:
             rows.append(("Pareto set", counted(len(self.best), "trial")))
         return pairs(rows)

@@ -48,7 +48,13 @@ def timeline(spans: Sequence[Span]) -> Json:
 
 
 def pareto_front(
-    across: Gauge, up: Gauge, trials: Sequence[Trial], eligible: Collection[int], front: Sequence[Trial], joined: bool
+    problem: Problem,
+    across: Gauge,
+    up: Gauge,
+    trials: Sequence[Trial],
+    eligible: Collection[int],
+    front: Sequence[Trial],
+    joined: bool,
 ) -> Json:
     """Two of the objectives. The front is a staircase only if there is no third, so only then is it `joined`."""
     names = across.goal.name, up.goal.name
@@ -61,12 +67,19 @@ def pareto_front(
     ordered = sorted(front, key=lambda trial: across.goal.cost_of(trial) or 0)
     best = marks(ordered, "Pareto set", color=GREEN, size=9)
     traces = [
-        marks([t for t in done if t.id not in eligible], "infeasible", color=GREY, symbol="circle-open"),
+        marks([t for t in done if t.id not in eligible], _left_out(problem), color=GREY, symbol="circle-open"),
         marks([t for t in done if t.id in eligible and t.id not in leaders], "other trials", color=BLUE, opacity=0.4),
         *([curve(best["x"], best["y"], color=GREEN, shape="hv", width=1.5)] if joined else []),
         best,
     ]
     return plot(traces, 360, xaxis=across.including(best["x"]).axis(), yaxis=up.including(best["y"]).axis())
+
+
+def _left_out(problem: Problem) -> str:
+    """Why a trial that ran well cannot be best."""
+    if not problem.top:
+        return "infeasible"
+    return "screened or infeasible" if problem.metric_constraints or problem.parameter_constraints else "screened"
 
 
 def _best_so_far(
@@ -95,7 +108,7 @@ def _best_so_far(
         along_the_top([Status.STOPPED], "stopped early", color=GREY, symbol="square"),
     ]
     traces = [
-        marks(False, "screened or infeasible" if problem.top else "infeasible", color=GREY),
+        marks(False, _left_out(problem), color=GREY),
         marks(True, "trial", color=BLUE, opacity=0.55, size=6 if len(moments) < 500 else 3),
         curve(xs + [moments[-1][0]] * bool(xs), ys + ys[-1:], "best so far", color=GREEN, shape="hv", width=2.5),
         *strip,

@@ -54,6 +54,7 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
         "name": config.name,
         "goal": goal(config),
         "limits": [constraint.text for constraint in config.metric_constraints],
+        "screens": config.has_levels,
         "counts": tally(config, kept),
         "elapsed": duration(max(span.end for span in spans)) if spans else "",
         "written": f"bayesopt {__version__}, {datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
@@ -69,7 +70,7 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
             for gauge in (gauges if statuses & FINISHED else ())
         ],
         "fronts": [
-            history_plots.pareto_front(*pair, kept, eligible, best, joined=len(gauges) == 2)
+            history_plots.pareto_front(config, *pair, kept, eligible, best, joined=len(gauges) == 2)
             for pair in combinations(gauges if Status.OK in statuses else (), 2)
         ],
         "models": [
