@@ -18,6 +18,8 @@ from benchmarks.sections import (
     proposals,
     quality,
     races,
+    trainings,
+    wall_time,
     workers,
 )
 from benchmarks.tuners import WITHOUT
@@ -34,6 +36,8 @@ SECTIONS = {
     "per-second": races.per_second,
     "prior": races.prior,
     "screening": equal_epochs.screening,
+    "trainings": trainings.trainings,
+    "wall-time": wall_time.wall_time,
     "edits": edits.edits,
     "earlier": earlier_searches.earlier_searches,
     "importance": insight.importance,

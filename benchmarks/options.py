@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "benchmarks" / "results"
+SCRIPTS = ROOT / "benchmarks" / "scripts"
 HAS_OPTUNA = find_spec("optuna") is not None
 
 T = TypeVar("T")

@@ -13,6 +13,7 @@ def test_an_example_runs(project, program, name):
         program(PROGRAMS[name])
     shutil.copytree(CONFIGS, project.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.bayesopt"))
     shutil.copy(CONFIGS / f"{name}.yaml", project.folder / "search.yaml")
-    [best] = project.json("run", "--trials", 2)
-    assert [row["trial.status"] for row in project.rows()] == ["ok", "ok"]
+    trials = 1 if name == "language" else 2  # the work of two would be many screening trials
+    [best] = project.json("run", "--trials", trials)
+    assert [row["trial.status"] for row in project.rows()] == ["ok"] * trials
     assert all(value > 0 for value in best["metrics"].values())
