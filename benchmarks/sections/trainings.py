@@ -88,8 +88,8 @@ def _search(name: str, job: Job, seed: int, options: Options) -> Found:
         command=f"{shlex.join(program)} {{trial.args}} {job.resuming if name == FIDELITY else ''}",
         minimize=job.metric,
         seed=seed,
-        trials=1000,
-        max_time=seconds,
+        trials=options.size(1000, 1),
+        max_time=SECONDS,
         early_stop=name == EARLY_STOP,
     )
     with folder_for(problem) as folder:
