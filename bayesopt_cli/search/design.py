@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.encoding import Encoding, row_keys
 from bayesopt_cli.search.region import Region
@@ -68,12 +69,21 @@ class Grid:
     """A finite space in order. It keeps the part that it has walked, so a long grid is not walked again and again."""
 
     def __init__(self, region: Region) -> None:
+        self._constraints = region.constraints
         self._ahead = region.every_point()
         self._walked: list[tuple[Array, frozenset[bytes]]] = []
 
     def points(self, tried: set[bytes]) -> Iterator[Array]:
         yield from (rows for rows, keys in self._walked if not keys <= tried)
+        fruitless = 0
         for rows in self._ahead:
+            fruitless = 0 if len(rows) else fruitless + 1
+            if fruitless > SEARCHED_CHUNKS:
+                listed = "; ".join(constraint.text for constraint in self._constraints)
+                raise InputError(
+                    f"the grid has too many points in a row that break the constraints ({listed}) to look for the "
+                    "next one. Narrow the ranges, give them a larger step, or use method: random."
+                )
             if len(rows):
                 self._walked.append((rows, frozenset(row_keys(rows))))
                 yield rows

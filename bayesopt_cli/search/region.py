@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from bayesopt_cli.core.constraint import Constraint
+from bayesopt_cli.core.space import Choice
 from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.encoding import Encoding
+from bayesopt_cli.search.intervals import Interval, may_hold
 
 CHUNK = 4096
 NEWTON_STEPS = 8
@@ -85,6 +87,7 @@ class Region:
                 continue
             assigned = {parameter.name for parameter in order[:depth]}
             chunk = chunk[self.allows(chunk, (c for c in self.constraints if c.names <= assigned))]
+            chunk = chunk[self._can_be_completed(chunk, assigned)]
             if depth == len(order) or not len(chunk):
                 yield chunk
             else:
@@ -101,6 +104,31 @@ class Region:
             if len(chunks) > 64 or sum(map(len, chunks)) > CHUNK:
                 return None
         return np.concatenate(chunks)
+
+    def _can_be_completed(self, rows: Array, assigned: set[str]) -> Array:
+        """(m,). False where no values of the other parameters could meet the constraints."""
+        possible = np.ones(len(rows), dtype=bool)
+        if undecided := [constraint for constraint in self.constraints if not constraint.names <= assigned]:
+            activity = self.encoding.activity(rows)
+            bounds = {name: (known, known) for name, known in self._numbers(rows, activity, exact=True).items()}
+            for name in bounds.keys() - assigned:
+                is_active = activity[name] & (self.encoding.space.parameters[name].when.keys() <= assigned)
+                low, high = self._extremes[name]
+                bounds[name] = np.where(is_active, low, np.nan), np.where(is_active, high, np.nan)
+            for constraint in undecided:
+                possible &= may_hold(constraint, bounds)
+        return possible
+
+    @cached_property
+    def _extremes(self) -> dict[str, Interval]:
+        extremes = {}
+        for name in self._names:
+            parameter = self.encoding.space.parameters[name]
+            last = (parameter.size or 1) - 1
+            indices = range(last + 1) if isinstance(parameter, Choice) else (0, last)
+            numbers = np.array([parameter.number(parameter.level(index)) for index in indices])
+            extremes[name] = numbers.min(), numbers.max()
+        return extremes
 
     def _with_each_value(self, rows: Array, name: str) -> Iterator[Array]:
         if name not in self.encoding.columns:
