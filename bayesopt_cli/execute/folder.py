@@ -72,6 +72,11 @@ def folder_ids(config: Config) -> set[int]:
     return {int(name) for name in names if name.isascii() and name.isdecimal()}
 
 
+def set_aside(path: Path) -> Path:
+    places = (path.with_suffix(f".old{number if number > 1 else ''}") for number in count(1))
+    return path.rename(next(place for place in places if not place.exists()))
+
+
 def set_folders_aside(
     config: Config, ids: Iterable[int], notify: Callable[[str], None], which: str = "that are not in the ledger"
 ) -> None:
@@ -79,10 +84,9 @@ def set_folders_aside(
     moved = []
     for path in map(config.trial_dir, sorted(ids)):
         if path.is_dir() and any(path.iterdir()):
-            places = (path.with_suffix(f".old{number if number > 1 else ''}") for number in count(1))
             with TrialFolder(path) as folder:
                 folder.acquire(give_up=threading.Event())
-                moved.append(path.rename(next(place for place in places if not place.exists())))
+                moved.append(set_aside(path))
     if moved:
         others = f" and {len(moved) - 1} more" if len(moved) > 1 else ""
         notify(f"Folders of trials {which} are kept aside: {moved[0]}{others}.")

@@ -12,7 +12,7 @@ from bayesopt_cli.core.errors import BayesoptError
 from bayesopt_cli.core.trial import FAILURES, Status
 from bayesopt_cli.execute import kept
 from bayesopt_cli.execute.control import Control
-from bayesopt_cli.execute.folder import TrialFolder
+from bayesopt_cli.execute.folder import TrialFolder, set_aside
 from bayesopt_cli.execute.job import CANNOT_RUN, Job, OnOutput, Outcome, without_metrics
 from bayesopt_cli.execute.measurement import Measurement, average, metric_files
 from bayesopt_cli.execute.step import OutputLost, Step, run_step
@@ -47,6 +47,7 @@ class _Runner:
         self._on_output = on_output
         self._templates: dict[str, str] = {}  # as last written
         self._warning = ""
+        self._suspects_checkpoint = False  # of the last attempt's failure
         self._secrets = Secrets(job.config)
 
     def run(self) -> Outcome:
@@ -55,7 +56,9 @@ class _Runner:
         if self._job.only_clean_up:
             return (kept.recover(self._job) or INTERRUPTED)._replace(warning=self._warning)
         kept.forget(self._job)
-        for attempt in range(1 + self._config.retries):
+        for attempt in range(2 + self._config.retries):  # the last one does without the checkpoint
+            if attempt > self._config.retries and not self._suspects_checkpoint:
+                break
             outcome = INTERRUPTED if self._control.interrupted.is_set() else self._attempt(attempt)
             self._control.interrupted.wait(max(0.0, outcome.doubt_until - time.monotonic()))
             if outcome.result.status not in FAILURES or outcome.result.exit_code in CANNOT_RUN:
@@ -63,6 +66,10 @@ class _Runner:
         return outcome._replace(warning=self._warning)
 
     def _attempt(self, attempt: int) -> Outcome:
+        checkpoint, is_rerun = self._job.filling.checkpoint, self._folder.stdout.exists()
+        if attempt > self._config.retries and checkpoint.exists():
+            set_aside(checkpoint)
+        is_resumed = self._config.resumes and any(checkpoint.glob("*"))
         with ExitStack() as until_teardown:
             outcome = self._without_secrets(self._measure(until_teardown))
             result = outcome.result
@@ -70,7 +77,8 @@ class _Runner:
                 raise OutputLost(os.strerror(errno.ENOSPC))
             if result.status in FAILURES and attempt:
                 outcome = outcome._replace(result=result._replace(note=f"{result.note} ({attempt + 1} attempts)"))
-            is_last_failure = result.status in FAILURES and attempt == self._config.retries
+            self._suspects_checkpoint = is_resumed and _may_be_due_to_checkpoint(outcome, is_rerun)
+            is_last_failure = result.status in FAILURES and attempt >= self._config.retries + self._suspects_checkpoint
             if result.status in (Status.OK, Status.STOPPED) or (is_last_failure and 0 <= (result.exit_code or 0) < 126):
                 kept.keep(self._job, outcome)  # higher codes tell of a signal, which may be the one that kills us
         return outcome
@@ -164,6 +172,13 @@ class _Runner:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8")
                 self._templates[name] = text
+
+
+def _may_be_due_to_checkpoint(outcome: Outcome, is_rerun: bool) -> bool:
+    """A finished checkpoint leaves a script nothing to report. One that a kill has left may also make it crash."""
+    result = outcome.result
+    has_crashed = result.seconds is not None and result.exit_code not in (0, *CANNOT_RUN)  # setup has no seconds
+    return result.status == Status.FAILED and (bool(outcome.offers) or (is_rerun and has_crashed))
 
 
 def _seeds(first: int, count: int) -> list[int]:
