@@ -32,4 +32,6 @@ class Best:
 
     id: int
     parameters: dict[str, Any]
-    metrics: dict[str, float]
+    metrics: dict[str, float]  # the estimate over all its trials
+    runs: int = 1
+    interval: tuple[float, float] | None = None  # 95%, of the first objective

@@ -16,6 +16,7 @@ from bayesopt_cli.core import ranking
 from bayesopt_cli.core import trial as rows
 from bayesopt_cli.core.curve import with_curve
 from bayesopt_cli.core.errors import BayesoptError, InputError
+from bayesopt_cli.core.noise import interval_of
 from bayesopt_cli.core.trial import SECONDS_METRIC, Result, Status
 from bayesopt_cli.exchange.words import read_point, read_result, read_trial
 from bayesopt_cli.ledger.layout import NOTE, OPTIONAL, ORIGIN, SEED, SEM, STARTED
@@ -76,6 +77,7 @@ class Search:
     def optimize(self, function: Callable[..., Any], *, progress: bool | None = None) -> Best | None:
         """Call `function(**parameters)` until the search is over, and return `best()` or else the front's first.
 
+        With instances, it also gets `instance`.
         An exception is a failed trial. After `max_failures` in a row, or Ctrl-C, the same call resumes.
         """
         from bayesopt_cli.api.progress_bar import ProgressBar
@@ -121,7 +123,11 @@ class Search:
             from bayesopt_cli.insight.picks import predicted_best
 
             chosen = [pick.trial for pick in predicted_best(config, trials)]
-        return [Best(t.id, self._converter.values(config, t.point), config.reported_metrics(t)) for t in chosen]
+        values, goal = self._converter.values, config.goals[0]
+        return [
+            Best(t.id, values(config, t.point), config.reported_metrics(t), t.runs, interval_of(goal, t))
+            for t in chosen
+        ]
 
     def add(
         self,
@@ -206,7 +212,13 @@ class Search:
 
     def _handed_out(self, row: rows.Trial) -> Trial:
         config = self._config
-        return Trial(row.id, self._converter.values(config, row.point), row.seed or 0, None, row.steps)
+        return Trial(
+            row.id,
+            self._converter.values(config, row.point),
+            row.seed or 0,
+            config.instances.get(row.instance or ""),
+            row.steps,
+        )
 
     def _with_steps(self, result: Result, trial: Trial) -> Result:
         """A trial that went on past its last step, against the advice of `report`, is a whole one."""
@@ -218,7 +230,7 @@ class Search:
         """Like `run`, it reads only the metrics that the config names, and measures the time itself."""
         config, began = self._config, time.perf_counter()
         try:
-            returned = function(**trial.parameters)
+            returned = function(**trial.parameters, **({"instance": trial.instance} if config.instances else {}))
             if isinstance(returned, Generator):
                 returned = self._follow(returned, trial)
             values = {SECONDS_METRIC: round(time.perf_counter() - began, 6)}

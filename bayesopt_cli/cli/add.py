@@ -8,6 +8,7 @@ from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import name_trials
 from bayesopt_cli.core.levels import Levels
+from bayesopt_cli.core.setting import Settings
 from bayesopt_cli.core.trial import Origin, Status, Trial
 from bayesopt_cli.exchange.added_file import read_queue, read_results
 from bayesopt_cli.exchange.words import read_trial
@@ -69,7 +70,7 @@ def _say_if_unanswered(trials: list[Trial]) -> None:
 
 
 def _say_if_stuck(config: Config, trials: list[Trial]) -> None:
-    if goal := ranking.goal_reached(config, trials):
+    if goal := ranking.goal_reached(Settings(config), trials):
         notify(f"The search has stopped at its `{goal}`. Change that in the config for the queue to run.")
     elif (
         config.has_budget

@@ -32,9 +32,9 @@ def command(config: Config, run: bool, output_format: str) -> None:
         print_lines(check_lines(config, first, width_of(sys.stdout)))
     outcome = None
     if run:
-        from bayesopt_cli.run.tryout import try_point
+        from bayesopt_cli.run.tryout import try_out
 
-        outcome = try_point(config, first.point, notify)
+        outcome = try_out(config, first, notify)
     if output_format == "json":
         print_json([check_data(config, first, outcome)])
     elif outcome:

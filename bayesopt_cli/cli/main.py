@@ -19,6 +19,7 @@ COMMANDS = {
     "check": "Validate a config and show what it would run.",
     "run": "Search, or resume a search.",
     "best": "Print the best trial.",
+    "confirm": "Run the leaders again, to see whether the winner holds.",
     "status": "Show how far the search has come.",
     "trials": "List the trials.",
     "ask": "Hand out the next trial for someone else to run.",

@@ -12,7 +12,7 @@ Conflicts = Iterator[tuple[Node, str]]
 
 
 def check_combinations(config: Config, root: Node) -> None:
-    for conflicts in (_several_objectives, _one_objective, _levels, _method, _parallel):
+    for conflicts in (_several_objectives, _one_objective, _levels, _instances, _repeats, _method, _parallel):
         for node, reason in conflicts(config, root):
             raise node.error(reason)
 
@@ -56,6 +56,20 @@ def _levels(config: Config, root: Node) -> Conflicts:
         )
     if name in (config.model.length_scale or ()) and name in root["model"]["length_scale"]:
         yield root["model"]["length_scale"].key(name), f"{name} is the fidelity, which has no length scale. Remove it."
+
+
+def _instances(config: Config, root: Node) -> Conflicts:
+    if not config.instances and root["combine"].data is not None and "combine" in root:
+        yield root["combine"], "combine joins the results on several instances. Add instances, or remove it."
+    if config.instances and (config.has_levels or config.resumes):
+        other = "early_stop" if config.early_stop else "a fidelity" if config.has_levels else "{trial.checkpoint}"
+        yield root.key("instances"), f"settings are screened on a few instances, so not also with {other}. Keep one."
+
+
+def _repeats(config: Config, root: Node) -> Conflicts:
+    if config.auto_repeats and not config.can_repeat:
+        needs = "a single objective, method: bayes and no instances"
+        yield root["repeats"], f"repeats: auto needs {needs}. Remove it, or give a number of runs for every trial."
 
 
 def _method(config: Config, root: Node) -> Conflicts:

@@ -15,6 +15,7 @@ from bayesopt_cli.core.space import Choice, Space
 from bayesopt_cli.placeholders.fill import Command, Filling, fill_site
 from bayesopt_cli.placeholders.parse import (
     CHECKPOINT,
+    INSTANCE,
     WHOLE_POINT,
     Placeholder,
     check_names,
@@ -97,6 +98,8 @@ def check_placeholders(config: Config, given: dict[str, Any], root: Node) -> Non
             reached.update(placeholder.name for placeholder in used)
             texts.append(text)
 
+    if config.command is not None and config.instances and INSTANCE not in reached:
+        raise root.key("instances").error(f"no instance reaches the command. Write {{{INSTANCE}}} in it, or in env.")
     if config.command is not None and reached.isdisjoint(WHOLE_POINT):
         for name in (parameter.name for parameter in config.space.searched if parameter.name not in reached):
             strays = [inside for text in texts for inside in passed_through(text, names)]
@@ -135,11 +138,15 @@ def _check_site(site: Site, config: Config) -> None:
     for parameter in parameters.values() if name in WHOLE_POINT else [parameters[name]] if name in parameters else []:
         for value in parameter.values if isinstance(parameter, Choice) else ["1"]:
             fill_site(site, Filling(config.space, {parameter.name: value}, 1, config.dir, 1, 0))
+    for instance in config.instances if name == INSTANCE else ():
+        fill_site(site, Filling(config.space, {}, 1, config.dir, 1, 0, instance=instance))
     if name in ("trial.dir", CHECKPOINT):
         fill_site(site, Filling(config.space, {}, 1, config.trial_dir(1), 1, 0))
 
 
 def _check_stand_in(placeholder: Placeholder, config: Config) -> None:
+    if placeholder.name == INSTANCE and not config.instances:
+        raise ValueError(f"{placeholder} has no value. Add instances: a glob, a list or a count.")
     parameter = config.space.parameters.get(placeholder.name)
     if parameter and parameter.when and parameter.default is None and not placeholder.form:
         name = parameter.name

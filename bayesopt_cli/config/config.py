@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.core.trial import Origin, Trial
 from bayesopt_cli.placeholders.fill import Command, Filling
 
 
@@ -57,5 +57,5 @@ class Config(Problem):
         return self.dir / "trials" / str(trial_id)
 
     def filling(self, trial: Trial, slot: int = 0) -> Filling:
-        first = None if trial.is_check else trial.first  # whose checkpoint is of another version
-        return Filling(self.space, trial.point, trial.id, self.trial_dir(trial.id), trial.seed or 0, slot, first)
+        folder, first = self.trial_dir(trial.id), None if trial.origin == Origin.REPEAT else trial.first
+        return Filling(self.space, trial.point, trial.id, folder, trial.seed or 0, slot, first, trial.instance or "")

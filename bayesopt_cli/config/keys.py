@@ -13,6 +13,7 @@ from bayesopt_cli.config.kinds import (
     number,
     one_of,
     or_names,
+    or_word,
     section,
     whole,
 )
@@ -114,7 +115,17 @@ CONFIG_KEYS = {
     "patience": Key(whole(1), "Stop after this many trials without improvement."),
     "max_failures": Key(whole(1), "Stop after this many failures in a row."),
     "retries": Key(whole(0, MAX_ITEMS), "Further attempts before a trial counts as failed."),
-    "repeats": Key(whole(1, MAX_ITEMS), "Runs per trial. Their mean and its standard error are recorded."),
+    "repeats": Key(
+        or_word("auto", whole(1, MAX_ITEMS)),
+        "Runs per trial; their mean and its standard error are recorded. auto runs noisy leaders again at the end.",
+    ),
+    "instances": Key(
+        by_shape(scalar=VALUE, items=list_of(TEXT, MAX_VALUES)),
+        "What every setting is judged on, each as {trial.instance}: a glob, a list, or a count.",
+    ),
+    "combine": Key(
+        one_of("mean", "geomean", "median", "worst"), "How a setting's results on the instances become one."
+    ),
     "workers": Key(whole(1, 10_000), "How many trials run at once."),
     "gpus": Key(list_of(TEXT, MAX_ITEMS), "Each running trial gets one of these in CUDA_VISIBLE_DEVICES."),
     "scheduler": Key(TEXT, "A Dask scheduler's address or scheduler file."),

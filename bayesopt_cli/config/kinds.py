@@ -66,6 +66,15 @@ def one_of(*words: str, otherwise: str = "") -> Kind:
     return Kind(read, {"enum": list(words)})
 
 
+def or_word(word: str, kind: Kind) -> Kind:
+    def read(node: Node, name: str) -> Any:
+        if node.text != word and node.number is None:
+            raise expected(node, name, f"{word} or a number")
+        return word if node.text == word else kind.read(node, name)
+
+    return Kind(read, {"anyOf": [{"const": word}, kind.schema]})
+
+
 def list_of(kind: Kind, most: int, or_one: bool = False) -> Kind:
     """With `or_one`, a lone item needs no brackets."""
 

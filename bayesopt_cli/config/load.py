@@ -20,6 +20,7 @@ from bayesopt_cli.config.conditions import check_spelling, with_conditions
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.document import read_document
 from bayesopt_cli.config.fidelity import find_fidelity
+from bayesopt_cli.config.instances import build_instances
 from bayesopt_cli.config.keys import CONFIG
 from bayesopt_cli.config.learn_from import build_sources
 from bayesopt_cli.config.metrics import build_metrics, build_objectives
@@ -58,6 +59,11 @@ def build_config(root: Node, path: Path, tried: PointsTried = lambda _: ()) -> C
         from bayesopt_cli.config.constraints import build_constraints
 
         fields["parameter_constraints"], fields["metric_constraints"] = build_constraints(constraints, space, metrics)
+    if "repeats" in given:
+        fields["auto_repeats"] = given["repeats"] == "auto"
+        fields["repeats"] = 1 if fields["auto_repeats"] else given["repeats"]
+    if "instances" in given:
+        fields["instances"] = build_instances(given["instances"], root["instances"], path.parent)
     templates = read_templates(given.get("templates", {}), path.parent, root["templates"])
     sources = build_sources(given.get("learn_from", []), [*objectives], root["learn_from"], lambda n: _path(n, path))
     fields.update(

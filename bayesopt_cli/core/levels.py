@@ -89,7 +89,8 @@ class Levels:
 
     def cost(self, trials: Iterable[Trial]) -> float:
         if self.top is None:
-            return sum(1 for _ in trials)
+            share = 1 / self.problem.runs_per_trial
+            return sum(share if trial.instance else 1 for trial in trials)
         return sum(self.price(self.of(trial), self._resumed_from(trial)) for trial in trials)
 
     @cached_property

@@ -9,7 +9,7 @@ from bayesopt_cli.core.constraint import Constraint
 from bayesopt_cli.core.earlier import Source
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.quantities import Quantity
-from bayesopt_cli.core.space import Choice, Point, Space
+from bayesopt_cli.core.space import Choice, Data, Point, Space
 from bayesopt_cli.core.trial import SECONDS_METRIC, Status, Trial
 
 DEFAULT_TRIALS = 50
@@ -43,6 +43,8 @@ class Problem:
     metric_constraints: tuple[Constraint, ...] = ()  # those that name at least one metric
     start: tuple[Point, ...] = ()  # whole points; the defaults come first if any parameter has one
     sources: Callable[[], Sequence[Source]] = field(default=tuple, compare=False)  # gives those of `learn_from`
+    instances: Mapping[str, Data] = field(default_factory=dict)  # by spelling
+    combine: Literal["mean", "geomean", "median", "worst"] = "mean"
 
     trials: int | None = None  # as written down; see `budget`
     target: Quantity | None = None
@@ -51,6 +53,7 @@ class Problem:
 
     seed: int = 0
     early_stop: bool = False
+    auto_repeats: bool | None = None  # None: in `run`, but not for trials that are asked for
     resumes: bool = False  # a promoted setting goes on from its checkpoint
     method: Literal["bayes", "random", "grid"] = "bayes"
     model: ModelOptions = field(default_factory=ModelOptions)
@@ -80,6 +83,16 @@ class Problem:
         """Those without which a trial cannot be judged: the objectives, then what the constraints name."""
         constrained = {name for constraint in self.metric_constraints for name in constraint.names}
         return tuple(dict.fromkeys([*self.objectives, *(name for name in self.measures if name in constrained)]))
+
+    @property
+    def runs_per_trial(self) -> int:
+        """How many rows a whole trial takes."""
+        return len(self.instances) or 1
+
+    @property
+    def can_repeat(self) -> bool:
+        """Whether there is a model to tell noise, and one leader to make sure of."""
+        return self.method == "bayes" and len(self.goals) == 1 and not self.instances
 
     @property
     def has_levels(self) -> bool:

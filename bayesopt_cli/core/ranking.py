@@ -1,14 +1,18 @@
-"""Which trials are best, and how much of the budget they have spent."""
+"""Which settings are best, and which trials count against the budget."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from heapq import heapify, heappop
+from itertools import chain, takewhile
+from statistics import fmean
 from typing import Literal
 
 from bayesopt_cli.core import pareto
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.levels import Levels
+from bayesopt_cli.core.noise import Noise, gains_by_round
 from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.setting import Setting, Settings
 from bayesopt_cli.core.trial import FAILURES, FINISHED, Origin, Status, Trial
 
 Reason = Literal["budget", "target", "patience", "exhausted", "checking"]
@@ -24,23 +28,58 @@ def is_feasible(problem: Problem, trial: Trial) -> bool:
 
 
 def ranked(problem: Problem, trials: Sequence[Trial]) -> list[Trial]:
-    """The feasible trials inside today's space, best first; by Pareto layer with several objectives."""
-    eligible = [trial for trial in trials if _is_eligible(problem, trial)]
-    return [eligible[index] for _, index in by_layer([_costs(problem, trial) for trial in eligible])]
+    """The summaries of the feasible settings in today's space, best first; by Pareto layer with several objectives."""
+    return list(in_order(Settings(problem, trials)))
+
+
+def in_order(settings: Settings) -> Iterator[Trial]:
+    return (trial for _, trial in _layered(settings))
 
 
 def best(problem: Problem, trials: Sequence[Trial]) -> list[Trial]:
-    """One trial, the Pareto set with several objectives, or nothing."""
+    """One setting's summary, the Pareto set with several objectives, or nothing."""
+    return best_of(Settings(problem, trials))
+
+
+def best_of(settings: Settings) -> list[Trial]:
+    return [trial for _, trial in takewhile(lambda pair: pair[0] == 0, _layered(settings))]
+
+
+def _layered(settings: Settings) -> Iterator[tuple[int, Trial]]:
+    """With instances, only those that have run the most can be compared."""
+    problem, rivals = settings.problem, [setting for setting in settings.all if setting.results]
+    if problem.instances:
+        most = max((setting.covered for setting in rivals if setting.is_inside), default=0)
+        rivals = [setting for setting in rivals if setting.covered == most]
     if len(problem.goals) > 1:
-        eligible = [trial for trial in trials if _is_eligible(problem, trial)]
-        return [eligible[index] for layer, index in by_layer([_costs(problem, t) for t in eligible]) if layer == 0]
-    goal, ok = problem.goals[0], Status.OK
-    scored = [(cost, t.id, t) for t in trials if t.status == ok and (cost := goal.cost_of(t)) is not None]
-    heapify(scored)  # usually the first is eligible, so sorting them all would be wasted
-    while scored:
-        if _is_eligible(problem, trial := heappop(scored)[2]):
-            return [trial]
-    return []
+        rivals = list(filter(_is_eligible, rivals))
+        fewest = min((setting.faults for setting in rivals), default=0)
+        summaries = sorted((s.summary for s in rivals if s.summary and s.faults == fewest), key=lambda t: t.id)
+        return ((layer, summaries[index]) for layer, index in by_layer([_costs(problem, t) for t in summaries]))
+    goal = problem.goals[0]
+    noise = Noise(problem, goal, rivals)
+
+    def order(setting: Setting) -> tuple[int, float, int]:
+        trial = setting.summary
+        assert trial
+        return setting.faults, (goal.cost_of(trial) or 0) + noise.handicap(trial), trial.id
+
+    rivals.sort(key=order)  # and only then the dearer test, since usually the first is eligible
+    return enumerate(setting.summary for setting in _as_confirmed(filter(_is_eligible, rivals)) if setting.summary)
+
+
+def _as_confirmed(settings: Iterator[Setting]) -> Iterator[Setting]:
+    """If the first took part in `confirm`, those that ran side by side with it there go by those rounds."""
+    if not (first := next(settings, None)):
+        return iter(())
+    if not any(trial.extra for trial in first.trials):
+        return chain([first], settings)
+
+    def order(setting: Setting) -> tuple[int, float]:
+        gains = gains_by_round(first.problem, first.problem.goals[0], setting.trials, first.trials)
+        return setting.faults, -fmean(gains) if len(gains) > 1 else math.inf
+
+    return iter(sorted([first, *settings], key=order))
 
 
 def by_layer(costs: Sequence[pareto.Costs]) -> list[tuple[int, int]]:
@@ -50,15 +89,13 @@ def by_layer(costs: Sequence[pareto.Costs]) -> list[tuple[int, int]]:
     return sorted(zip(layers, order, strict=True), key=lambda pair: pair[0])
 
 
-def incumbents(
-    problem: Problem, goal: Goal, trials: Iterable[Trial], incumbent: Trial | None = None
-) -> Iterator[Trial | None]:
-    """After each of the trials, the best so far by one goal."""
-    least = incumbent and goal.cost_of(incumbent)
+def incumbents(settings: Settings, goal: Goal, trials: Iterable[Trial]) -> Iterator[Trial | None]:
+    """After each of the trials, the best summary so far by one goal. A setting counts from its last result on."""
+    ending, least, incumbent = settings.by_last_result(), math.inf, None
     for trial in trials:
-        cost = goal.cost_of(trial)
-        if cost is not None and (least is None or cost < least) and _is_eligible(problem, trial):
-            incumbent, least = trial, cost
+        summary = setting.summary if (setting := ending.get(trial.id)) else None
+        if setting and summary and (cost := goal.cost_of(summary) or 0) < least and _is_eligible(setting):
+            incumbent, least = summary, cost
         yield incumbent
 
 
@@ -69,13 +106,13 @@ def awaits_rerun(trial: Trial) -> bool:
 
 def waiting(trials: Sequence[Trial]) -> list[Trial]:
     """The trials that run before any new one."""
-    return [t for t in trials if t.status in _WAITING or (t.rerun and awaits_rerun(t))]
+    return [t for t in trials if (t.status in _WAITING or (t.rerun and awaits_rerun(t))) and not t.extra]
 
 
 def charged(trials: Sequence[Trial]) -> list[Trial]:
     """Those that count against the budget. Pending ones do."""
     added, removed = Origin.ADDED, Status.REMOVED
-    own = (trial for trial in trials if trial.origin != added and not trial.is_check)
+    own = (trial for trial in trials if trial.origin != added and not (trial.is_check or trial.extra))
     return [t for t in own if t.status != removed and not (t.rerun and awaits_rerun(t))]
 
 
@@ -84,33 +121,33 @@ def begun(trials: Sequence[Trial]) -> list[Trial]:
     return [trial for trial in charged(trials) if trial.status not in _WAITING]
 
 
-def goal_reached(problem: Problem, trials: Sequence[Trial]) -> Reason | None:
-    """Whether `target` or `patience` ends the search."""
-    if problem.target is not None:
-        goal = problem.goals[0]
-        if any(_costs(problem, trial)[0] <= goal.cost(problem.target.value) for trial in best(problem, trials)):
-            return "target"
-    if problem.patience is not None and _has_stalled(problem, trials, problem.patience):
+def goal_reached(settings: Settings, trials: Sequence[Trial]) -> Reason | None:
+    """Whether `target` or `patience` ends the search. `settings` are brought up to `trials` if that is needed."""
+    problem, goal = settings.problem, settings.problem.goals[0]
+    if problem.target is None and problem.patience is None:
+        return None
+    leaders = [trial for trial in best_of(settings.update(trials)) if trial.runs >= len(problem.instances)]
+    if problem.target and any(_costs(problem, trial)[0] <= goal.cost(problem.target.value) for trial in leaders):
+        return "target"
+    if problem.patience and leaders and _work_since(problem, leaders, trials) > problem.patience - 1e-6:
         return "patience"
     return None
 
 
-def _is_eligible(problem: Problem, trial: Trial) -> bool:
-    return is_feasible(problem, trial) and problem.whole.covers(trial.point)
+def _is_eligible(setting: Setting) -> bool:
+    return bool(setting.summary and is_feasible(setting.problem, setting.summary) and setting.is_inside)
 
 
 def _costs(problem: Problem, trial: Trial) -> pareto.Costs:
     return tuple([goal.cost_of(trial) or 0.0 for goal in problem.goals])
 
 
-def _has_stalled(problem: Problem, trials: Sequence[Trial], patience: int) -> bool:
-    """The last improvement is the newest of the best trials, leaving out those that only equal an earlier one.
+def _work_since(problem: Problem, leaders: Sequence[Trial], trials: Sequence[Trial]) -> float:
+    """Since the last improvement: the newest of the leaders, leaving out those that only equal an earlier one.
 
-    Only whole trials can improve, so only they try the patience.
+    A screen cannot improve, so it does not try the patience.
     """
-    first_of_equals = {_costs(problem, trial): trial.id for trial in reversed(best(problem, trials))}
-    if not first_of_equals:
-        return False
-    since = trials[bisect_right(trials, max(first_of_equals.values()), key=lambda trial: trial.id) :]
-    levels = Levels(problem, trials)
-    return len(charged([t for t in since if t.status in FINISHED and levels.of(t) is None])) >= patience
+    firsts = {_costs(problem, trial): trial for trial in reversed(leaders)}.values()
+    last = max(run.id for trial in firsts for run in (trial.members if problem.instances else [trial]))
+    levels, since = Levels(problem, trials), trials[bisect_right(trials, last, key=lambda trial: trial.id) :]
+    return len(charged([t for t in since if t.status in FINISHED and levels.of(t) is None])) / problem.runs_per_trial

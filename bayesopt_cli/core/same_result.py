@@ -35,7 +35,8 @@ def disagreement(problem: Problem, check: Trial, original: Trial, history: Seque
 
 def _is_noise(name: str, check: Trial, original: Trial, history: Sequence[Trial]) -> bool:
     """Only noise that has been measured excuses a difference: by standard errors, or by repeats of the setting."""
-    results = [(t, value) for t in history if t.status == Status.OK and (value := t.value(name)) is not None]
+    alike = (trial for trial in history if trial.status == Status.OK and trial.instance == original.instance)
+    results = [(t, value) for t in alike if (value := t.value(name)) is not None]
     repeats = [value for trial, value in results if trial.point == original.point]
     if name in check.sems and name in original.sems:
         centre, error = original.value(name) or 0.0, math.hypot(check.sems[name], original.sems[name])

@@ -61,11 +61,18 @@ class Trial(NamedTuple):
     units: Mapping[str, Unit] | None = None  # only of a row to add; None if its numbers are taken on trust
     steps: int | None = None  # with early_stop: how many it took if it is ok, and else after how many it is ended
     curve: tuple[float, ...] = ()  # with early_stop: the best objective so far, at each of curve.MILESTONES
+    instance: str | None = None
+    extra: bool = False  # run by `confirm`, outside the budget
     version: int = 1  # of the experiment: what is run and how it is measured
     # core/versions.py works these out, and the ledger does not hold them.
     outdated: int | None = None  # if it only steers: the first version of the experiment that it belongs to
     is_versioned: bool = False  # its search has had more than one
     is_check: bool = False  # it repeats a trial of another version, outside the budget
+    members: tuple["Trial", ...] = ()  # only of a setting's summary, which is no row: the trials that it stands for
+
+    @property
+    def runs(self) -> int:
+        return len(self.members) or 1
 
     def value(self, metric: str) -> float | None:
         return self.seconds if metric == SECONDS_METRIC else self.metrics.get(metric)

@@ -47,7 +47,9 @@ class Versions:
         unsettled = {t.version for t in self.checks} - {t.version for t in self.checks if _has_ended(t)}
         earlier = (v for v in self.recent if self.family[v] < self.family[self.present] and v not in unsettled)
         results = next(filter(None, ([t for t in self._of(v) if t.status == Status.OK] for v in earlier)), [])
-        results = [trial for trial in results if self._problem.covers(trial.point)]
+        results = [
+            t for t in results if self._problem.covers(t.point) and t.instance in (self._problem.instances or [None])
+        ]
         results = [trial for trial in results if trial.origin != Origin.ADDED] or results  # the command gave those
         leaders = [leader.point for leader in ranking.best(self._problem, results)[:1]]
         return next((trial for trial in results if trial.point in leaders), results[-1] if results else None)
@@ -56,7 +58,7 @@ class Versions:
         """The original's row, as it was before it ran."""
         old = self.to_check
         assert old
-        unrun = old._replace(status=Status.QUEUED, started="", note="", steps=None, seed=old.seed or 0)
+        unrun = old._replace(status=Status.QUEUED, started="", note="", steps=None, extra=False, seed=old.seed or 0)
         point = self._problem.space.complete(old.point)
         return unrun._replace(
             id=trial_id, point=point, origin=Origin.REPEAT, first=old.first or old.id, version=self.present
@@ -135,8 +137,8 @@ def _originals(trials: Iterable[Trial]) -> dict[int, list[Trial]]:
     results: dict[Hashable, list[Trial]] = {}
     originals: dict[int, list[Trial]] = {}
     for trial in trials:
-        same = results.setdefault((trial.first or trial.id, trial.seed or 0), [])
-        if trial.origin == Origin.REPEAT:
+        same = results.setdefault((trial.first or trial.id, trial.seed or 0, trial.instance), [])
+        if trial.origin == Origin.REPEAT and not trial.extra:
             twins = [t for t in same if t.version != trial.version and trial.point.items() <= t.point.items()]
             originals |= {trial.id: twins} if twins else {}
         if trial.status == Status.OK or (trial.status == Status.REMOVED and trial.id not in originals):

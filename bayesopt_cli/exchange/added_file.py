@@ -21,6 +21,7 @@ from bayesopt_cli.ledger.changes import offered
 from bayesopt_cli.ledger.csv_file import Table, loosely, quoted
 from bayesopt_cli.ledger.layout import (
     ID,
+    INSTANCE,
     ORIGIN,
     STATUS,
     VERSION,
@@ -63,6 +64,7 @@ def read_results(problem: Problem, path: Path, columns: Sequence[str], notify: C
     """The rows that have come to an end, as trials without ids."""
     source = AddedFile(problem, path, columns)
     source.require([*(p.name for p in problem.space.searched if not p.when), *problem.needed_metrics])
+    source.require([INSTANCE] if problem.instances else [])
     outcomes, stands = list(source.each_row(source.trial)), source.versions().stands
     outcomes = [each if isinstance(each, str) or stands(each.version) else "outdated" for each in outcomes]
     if skipped := Counter(outcome for outcome in outcomes if isinstance(outcome, str)):
@@ -150,7 +152,7 @@ class AddedFile:
             if status == Status.OK and not cells[name].strip():
                 raise BadCell(name, "", "is no result: write nan if it failed, or add untried points with --queue")
         trial = self.finished(cells, point)
-        return "still to be rerun" if awaits_rerun(trial) else trial._replace(first=None)
+        return "still to be rerun" if awaits_rerun(trial) else trial._replace(first=None, extra=False)
 
     def translated(self, cells: Cells) -> Cells:
         return optuna_export.translated(cells) if self._is_optuna else cells

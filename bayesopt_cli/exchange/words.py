@@ -11,7 +11,7 @@ from bayesopt_cli.core.trial import FINISHED, SECONDS_METRIC, Origin, Result, St
 from bayesopt_cli.ledger.cells import Notation, escape, one_of, unescape, whole_number
 from bayesopt_cli.ledger.changes import offered
 from bayesopt_cli.ledger.csv_file import quoted
-from bayesopt_cli.ledger.layout import NOTE, SEM, STATUS, STEPS, Cells, result_columns
+from bayesopt_cli.ledger.layout import INSTANCE, NOTE, SEM, STATUS, STEPS, Cells, result_columns
 from bayesopt_cli.ledger.row_reader import RowReader, read_cell
 
 
@@ -42,7 +42,13 @@ def read_result(problem: Problem, words: Sequence[str], sem: str | None = None, 
 def read_trial(problem: Problem, words: Sequence[str], queue: bool) -> Trial:
     """What `add` was given: a point with its result, or one to queue. It has no id yet."""
     space = problem.space
-    cells = _cells(problem, words, [*space.parameters, *result_columns(problem)])
+    cells = _cells(problem, words, [*space.parameters, *result_columns(problem), *[INSTANCE] * bool(problem.instances)])
+    instance = read_cell(cells, INSTANCE, unescape)
+    if problem.instances and instance not in problem.instances and (instance or not queue):
+        raise InputError(
+            f"Say which instance it is: {INSTANCE}=NAME. The config has {listing(list(problem.instances))}."
+        )
+    cells.pop(INSTANCE, None)
     given = _point(problem, cells)
     point = space.complete(given)
     if inactive := [name for name in given if name not in point]:
@@ -55,11 +61,10 @@ def read_trial(problem: Problem, words: Sequence[str], queue: bool) -> Trial:
     if queue:
         if results := [name for name in cells if name not in given]:
             raise InputError(f"--queue takes a point without a result. Leave out {listing(results)}, or --queue.")
-        return Trial(0, Status.QUEUED, point, origin=Origin.QUEUED)
+        return Trial(0, Status.QUEUED, point, origin=Origin.QUEUED, instance=instance)
     result = _result(problem, cells)
-    return Trial(
-        0, result.status, point, result.metrics, result.sems, result.seconds, note=result.note, units=result.units or {}
-    )
+    trial = Trial(0, result.status, point, result.metrics, result.sems, result.seconds, note=result.note)
+    return trial._replace(units=result.units or {}, instance=instance)
 
 
 def result_words(result: Result) -> list[str]:

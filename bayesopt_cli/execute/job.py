@@ -21,6 +21,7 @@ class Job(NamedTuple):
     slot: int = 0
     gpu: str | None = None
     stream: str | None = None  # on which steps are counted, if earlier trials have shown it
+    cutoff: float | None = None  # seconds after which a run has shown that its setting is slow
     only_clean_up: bool = False  # deal with what a killed run left of the trial, and run nothing new
 
     @property

@@ -52,7 +52,7 @@ class Measurement:
         goals = {goal.name: goal for goal in config.goals}
         self._metrics = [Metric(name, rule, goals.get(name)) for name, rule in config.rules.items()]
         self._logs = folder.stdout, folder.stderr
-        is_resumed = config.resumes and job.trial.first  # then its steps are only the rest of a curve
+        is_resumed = config.resumes and job.filling.first  # then its steps are only the rest of a curve
         is_followed = config.early_stop and not is_resumed
         self._curve = Curve(self._metrics[0], self._logs, files, job.stream) if is_followed else None
         self._screened: Sequence[Reading] = ()  # its steps, once it has taken as many as it was to

@@ -1,6 +1,7 @@
 """One trial from setup to teardown. This is what a worker runs, here or on a cluster."""
 
 import errno
+import math
 import os
 import random
 import time
@@ -19,6 +20,7 @@ from bayesopt_cli.execute.step import OutputLost, Step, run_step
 from bayesopt_cli.placeholders.fill import Filling, fill_text
 from bayesopt_cli.readings.metric_files import NewPart
 
+FAR_SLOWER = "cut short: far slower than the best on this instance"
 INTERRUPTED = Outcome(without_metrics(Status.INTERRUPTED))
 
 
@@ -99,7 +101,10 @@ class _Runner:
         runs: list[Outcome] = []
         seconds_left = self._config.trial_timeout
         for filling in fillings:
-            run = self._run_once(filling, seconds_left, from_setup)
+            is_capped = (cutoff := self._job.cutoff or math.inf) < (seconds_left or math.inf)
+            run = self._run_once(filling, cutoff if is_capped else seconds_left, from_setup)
+            if is_capped and run.result.status == Status.TIMEOUT:
+                return run._replace(result=run.result._replace(status=Status.STOPPED, note=FAR_SLOWER))
             if run.result.status != Status.OK:
                 return run
             runs.append(run)

@@ -74,7 +74,7 @@ def run_step(step: Step, job: Job, folder: TrialFolder, control: Control, secret
         if not process.ended_by_us:
             status, note = (Status.FAILED, _describe(code) + place) if code else (Status.OK, "")
         elif expired.is_set():
-            status, note = Status.TIMEOUT, f"timed out after {job.config.trial_timeout:g} s"
+            status, note = Status.TIMEOUT, f"timed out after {job.config.trial_timeout or step.seconds_allowed:g} s"
         else:
             status, note = Status.INTERRUPTED, ""
         yield Outcome(  # the command comes before its comment, to keep the numbers of its lines

@@ -119,7 +119,7 @@ def _noisy(model: Analysis, description: Description) -> Iterator[Advice]:
             "noisy",
             f"The noise (±{description.noise:.2g}) is larger than the gaps between the {len(costs)} best trials "
             f"({gap:.2g} on average), so their order may be luck. "
-            "Choose with bayesopt best --predicted, or set repeats in the config.",
+            "bayesopt confirm runs the leaders again, and best --predicted asks the model.",
         )
 
 

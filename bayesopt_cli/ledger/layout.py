@@ -14,14 +14,21 @@ from bayesopt_cli.ledger.csv_file import join_line, split_line
 ID, STATUS = "trial.id", "trial.status"
 STARTED, SEED, ORIGIN, NOTE = "trial.started", "trial.seed", "trial.origin", "trial.note"
 SEM = ".sem"
-RERUN, STEPS, VERSION = "trial.rerun", "trial.steps", "trial.version"
+RERUN, STEPS, VERSION, INSTANCE = "trial.rerun", "trial.steps", "trial.version", "trial.instance"
 
 Cells = dict[str, str]  # one row, by column
+
+
+def _is_yes(cell: str) -> bool:
+    return one_of(["yes", "no"])(cell) == "yes"
+
 
 # Columns that appear once a trial uses them, after the note: each with its field of Trial, and how a cell is read.
 OPTIONAL: dict[str, tuple[str, Callable[[str], Any]]] = {
     "trial.from": ("first", whole_number),
-    RERUN: ("rerun", lambda cell: one_of(["yes", "no"])(cell) == "yes"),
+    INSTANCE: ("instance", unescape),
+    RERUN: ("rerun", _is_yes),
+    "trial.extra": ("extra", _is_yes),
     STEPS: ("steps", whole_number),
     "trial.curve": ("curve", numbers),
     VERSION: ("version", lambda cell: whole_number(cell) or None),

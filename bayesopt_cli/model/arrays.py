@@ -17,6 +17,7 @@ class Observations(NamedTuple):
     x: Array  # (n, d)
     y: Array  # (n,)
     sem: Array  # (n,); 0 where none is known
+    gaps: Array | None = None  # (n, k): each instance's weight in a reading, less its weight in the quantity
 
     def take(self, rows: Array | slice) -> "Observations":
-        return Observations(self.x[rows], self.y[rows], self.sem[rows])
+        return Observations(self.x[rows], self.y[rows], self.sem[rows], None if self.gaps is None else self.gaps[rows])

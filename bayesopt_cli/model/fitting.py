@@ -37,7 +37,7 @@ class ProcessLearner:
     ) -> Mixture:
         posterior = Posterior(self._recipe, data, guides)
         if self._kept[0] != (
-            key := (seed, [array.tobytes() for array in (*basis, *(guide.mean(basis.x) for guide in guides))])
+            key := (seed, [array.tobytes() for array in (*basis[:3], *(guide.mean(basis.x) for guide in guides))])
         ):
             fitted = posterior if len(basis.y) == len(data.y) else Posterior(self._recipe, basis, guides)
             self._kept = key, self._hyperparameters(fitted, np.random.default_rng(seed))

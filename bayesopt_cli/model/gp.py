@@ -49,6 +49,7 @@ class Prior(NamedTuple):
     guides: Guides | None = None  # each adds its feature times a weight, which is normal and integrated out
     guide_weight: float = 0.0
     guide_variance: float = 0.0  # as a share of the amplitude
+    partial: Array | None = None  # (m, m): a factor on the kernel among the first readings, which lack some instances
 
 
 class GaussianProcess:
@@ -61,7 +62,10 @@ class GaussianProcess:
         self.prior, self.x, self.y, self.noise = prior, x, y, noise
         self._covariance = Covariance(prior.kernel, Inputs(x, prior.ordered))
         self._guided = guided = self._guide(x)[0]
-        self._whiten = whitener(self._with_guides(self._covariance.among_inputs()[0], guided, guided), noise)
+        among = self._covariance.among_inputs()[0]
+        if prior.partial is not None:
+            among[: len(prior.partial), : len(prior.partial)] *= prior.partial
+        self._whiten = whitener(self._with_guides(among, guided, guided), noise)
         white = self._whiten @ (y - self._prior_mean(x, guided))
         self._alpha = white @ self._whiten
         self._variance = prior.kernel.variance
@@ -142,11 +146,16 @@ class WarpedProcess(GaussianProcess):
 
     def __init__(self, prior: Prior, x: Array, values: Array, noise: Array, warp: Warp, nugget: float) -> None:
         super().__init__(prior, x, warp.apply(values), noise)
-        self._warp, self._nugget = warp, nugget
+        self._warp, self._nugget, self._typical_noise = warp, nugget, np.sort(noise)[(len(noise) - 1) // 2]
 
     @property
     def noise_variance(self) -> float:
         return self._nugget * self.signal_variance
+
+    @property
+    def next_noise_variance(self) -> float:
+        partial = 0 if self.prior.partial is None else self._variance * (np.median(self.prior.partial.diagonal()) - 1)
+        return float(self._typical_noise + partial) * self.signal_variance
 
     def warp(self, values: Array) -> Array:
         return self._warp.apply(values)

@@ -37,6 +37,8 @@ OFFSET = LogNormal(-0.6, 1.5)  # as a share of the typical gap
 LARGE_OFFSET = LogNormal(1.0, 0.5)  # for a trade-off, all of whose range matters
 AMPLITUDE = LogNormal(0.0, 2.0)
 CONSTANT = 0.3
+SMOOTH_DEVIATION = LogNormal(-1.0, 1.0)  # of one instance from the whole, as a share of the kernel
+ROUGH_DEVIATION = LogNormal(-2.0, 1.5)  # the same, for the part that nearby settings do not share
 TREND, TREND_SD = 0.7, 1.0
 OUTLIER = 2.6  # standard deviations worse than the other readings predict
 LEAST_NOISE = 1e-10
@@ -93,7 +95,9 @@ class Posterior:
     def __init__(self, recipe: Recipe, data: Observations, guides: Sequence[Guide] = ()) -> None:
         self.recipe, self.data = recipe, data
         dims = data.x.shape[1]
-        self.size = _OWN + dims + (2 if guides else 0)  # the guides' weight and variance come last
+        self._overlap = None if data.gaps is None else data.gaps @ data.gaps.T
+        # After the lengths come the instances' two deviations, and last the guides' weight and variance.
+        self.size = _OWN + dims + (0 if data.gaps is None else 2) + (2 if guides else 0)
         self._own = slice(_OWN, _OWN + dims)
         self._trust = IN_EARLIER_SEARCHES if guides and isinstance(guides[0], Borrowed) else IN_LOW_LEVEL
         self.guides = Guides(guides, data.x, self._trust.prior_points) if guides else None
@@ -118,6 +122,8 @@ class Posterior:
         if (key := theta.tobytes()) not in self._fits:
             kernel, warp, trend, amplitude, nugget, known_noise = self._unpack(theta)
             prior = Prior(kernel, self.recipe.ordered, amplitude, trend, self.guides, *self._guidance(theta))
+            if self._overlap is not None:
+                prior = prior._replace(partial=1 + np.add(*self._deviations(theta)))
             noise = self._outlier_noise + nugget + known_noise
             self._fits[key] = WarpedProcess(prior, self.data.x, self.data.y, noise, warp, nugget)
         return self._fits[key]
@@ -145,6 +151,10 @@ class Posterior:
         y, count = self.data.y, len(self.data.y)
         covariance = Covariance(kernel, self._inputs)
         matrix, slope = covariance.among_inputs(with_gradient)
+        if self._overlap is not None:
+            smooth, rough = self._deviations(theta)
+            unscaled, partial = matrix, 1 + smooth + rough
+            matrix = unscaled * partial
         mean = trend * self._trend_shape
         if self.guides:
             guided, (guide_weight, guide_variance) = self.guides.observed, self._guidance(theta)
@@ -166,7 +176,12 @@ class Posterior:
         weights = (alpha / amplitude)[:, None] * alpha
         weights -= whiten.T @ whiten
         by_noise = 0.5 * weights.diagonal()
-        by_length, by_additive = covariance.parameter_gradient(weights, slope)
+        by_kernel = weights
+        if self._overlap is not None:
+            by_kernel, by_partial = weights * partial, 0.5 * weights * unscaled
+            gradient[self._own.stop] += SMOOTH_DEVIATION.sd * np.sum(by_partial * smooth)
+            gradient[self._own.stop + 1] += ROUGH_DEVIATION.sd * np.sum(by_partial * rough)
+        by_length, by_additive = covariance.parameter_gradient(by_kernel, slope)
         by_additive *= kernel.additive
         by_total = by_additive.sum()
         if by_total:
@@ -195,6 +210,12 @@ class Posterior:
             by_offset = ((bend - (1 + log_scale_change)) * by_log_stretch).sum() - alpha @ z_change / amplitude
             gradient[_OFFSET] += self._offset.sd * by_offset
         return float(value), gradient
+
+    def _deviations(self, theta: Array) -> tuple[Array, Array]:
+        """The covariance of the errors that come of running only some instances, as two factors on the kernel."""
+        assert self._overlap is not None
+        smooth, rough = SMOOTH_DEVIATION.at(theta[self._own.stop]), ROUGH_DEVIATION.at(theta[self._own.stop + 1])
+        return smooth * self._overlap, np.diag(rough * self._overlap.diagonal())
 
     def _guidance(self, theta: Array) -> tuple[float, float]:
         """The mean and the variance of each guide's weight."""

@@ -34,6 +34,10 @@ class Surrogate(Guide, Protocol):
     def noise_variance(self) -> float:
         """Of a reading that has no error of its own."""
 
+    @property
+    def next_noise_variance(self) -> float:
+        """Of a typical reading, with its own error and that of lacking instances."""
+
     def warp(self, values: Array) -> Array: ...
 
     def unwarp(self, warped: Array) -> Array: ...

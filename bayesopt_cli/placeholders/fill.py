@@ -25,7 +25,8 @@ class Filling(NamedTuple):
     dir: Path
     seed: int
     slot: int
-    first: int | None = None
+    first: int | None = None  # the trial whose checkpoint it goes on from
+    instance: str = ""
 
     @property
     def checkpoint(self) -> Path:

@@ -10,7 +10,7 @@ from bayesopt_cli.placeholders.typos import is_typo
 
 FORMS = ("flag", "pair", "split", "hydra")
 WHOLE_POINT = ("trial.args", "trial.pairs", "trial.hydra", "trial.json")
-CHECKPOINT = "trial.checkpoint"
+CHECKPOINT, INSTANCE = "trial.checkpoint", "trial.instance"
 TRIAL_IDENTITY = ("trial.id", "trial.dir", "trial.seed", "trial.slot", CHECKPOINT)
 
 _BRACES = re.compile(r"\$\{+|\{\{(?P<doubled>[^{}\n]+)\}\}|\{(?P<single>[^{}\n]+)\}")
@@ -28,7 +28,7 @@ class Placeholder(NamedTuple):
 
 def known_names(*groups: Iterable[str]) -> frozenset[str]:
     """These names, and the `trial.` ones that every template may use."""
-    return frozenset(WHOLE_POINT + TRIAL_IDENTITY).union(*groups)
+    return frozenset([*WHOLE_POINT, *TRIAL_IDENTITY, INSTANCE]).union(*groups)
 
 
 @lru_cache(maxsize=256)

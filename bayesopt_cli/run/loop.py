@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from bayesopt_cli.config.config import Config
@@ -16,6 +17,8 @@ from bayesopt_cli.execute.folder import begun_ids, folder_ids, set_folders_aside
 from bayesopt_cli.execute.job import CANNOT_RUN, LOST, Job, Outcome, without_metrics
 from bayesopt_cli.run.listener import Listener
 from bayesopt_cli.run.workers import Workers
+from bayesopt_cli.search.planner import Planner
+from bayesopt_cli.search.race import cutoff
 from bayesopt_cli.study import Study, open_study
 from bayesopt_cli.study.failures import Failures
 
@@ -38,10 +41,17 @@ class Ending(NamedTuple):
 
 
 def run_search(
-    config: Config, listener: Listener, *, retry_failed: bool = False, same: bool = False, verbose: bool = False
+    config: Config,
+    listener: Listener,
+    *,
+    retry_failed: bool = False,
+    same: bool = False,
+    verbose: bool = False,
+    planner: Planner | None = None,
 ) -> Ending:
     """Raises BayesoptError if the search cannot go on; no trial is running by then."""
     study = open_study(config, listener.message)
+    study.planner = planner or Planner(replace(config, auto_repeats=config.auto_repeats is not False))
     with Workers(config, listener.message, listener.output if verbose else None) as workers, study.hold(same):
         if retry_failed:
             study.requeue(t.id for t in study.trials() if t.status in FAILURES and t.origin != Origin.ADDED)
@@ -169,7 +179,8 @@ class _Search:
             if self._workers.signal:
                 self._study.finish(trial.id, without_metrics(Status.INTERRUPTED))
             else:
-                self._listener.trial_started(trial, self._workers.start(Job(self._config, trial, stream=stream)))
+                job = Job(self._config, trial, stream=stream, cutoff=cutoff(self._study.planner.settings, trial))
+                self._listener.trial_started(trial, self._workers.start(job))
 
     def _seconds_left(self) -> float | None:
         """Of all workers together."""

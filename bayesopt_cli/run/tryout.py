@@ -7,20 +7,18 @@ from tempfile import TemporaryDirectory
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import BayesoptError, InputError
-from bayesopt_cli.core.space import Point
-from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.core.units import mismatch
 from bayesopt_cli.execute.job import Job, Outcome
 from bayesopt_cli.run.workers import Workers
-from bayesopt_cli.study.transitions import start
 
 
-def try_point(config: Config, point: Point, notify: Callable[[str], None]) -> Outcome:
+def try_out(config: Config, trial: Trial, notify: Callable[[str], None]) -> Outcome:
     """Run it once, on this machine and in a temporary folder."""
     with TemporaryDirectory(prefix="bayesopt-") as folder:
         config = replace(config, dir=Path(folder), scheduler=None, retries=0)
         with Workers(config, notify) as workers:
-            workers.start(Job(config, start(config, Trial(1, Status.QUEUED, point), Status.RUNNING)))
+            workers.start(Job(config, trial))
             outcomes: list[Outcome] = []
             while workers.running:
                 outcomes += [outcome for _, outcome in workers.finished(wait=True)]

@@ -47,7 +47,7 @@ def build_acquisition(
         hopeful = np.ones(len(pending), dtype=bool)
         for term in terms if len(pending) else ():
             hopeful &= term(pending, False)[0] > np.log(0.5)
-        gain, leaders = _improvement(objectives, history.x[contenders], pending, hopeful, Tactic.FILL_IN in tactics)
+        gain, leaders = _improvement(objectives, history.x[contenders], pending, hopeful, tactics)
         terms.append(gain)
 
     if problem.acquisition.per_second and (seconds := modeller.log_seconds(history)):
@@ -73,7 +73,7 @@ def feasibility(excess: Mixture, pending: Array) -> Score:
 
 
 def _improvement(
-    objectives: Sequence[Mixture], contenders: Array, pending: Array, hopeful: Array, fill_in: bool
+    objectives: Sequence[Mixture], contenders: Array, pending: Array, hopeful: Array, tactics: Collection[Tactic]
 ) -> tuple[Score, Array]:
     """Log EI over the `contenders` and the `hopeful` ones of the pending points; and the contenders, best first."""
     modelled = objectives[0][0].x
@@ -86,10 +86,11 @@ def _improvement(
     for draw in range(max(map(len, objectives))):
         surrogates = [mixture[draw % len(mixture)].believing(pending) for mixture in objectives]
         values = np.column_stack([incumbents(surrogate, rivals) for surrogate in surrogates])
-        is_single = len(surrogates) == 1
-        scores.append(
-            _single_gain(surrogates[0], values.min()) if is_single else _joint_gain(surrogates, values, fill_in)
-        )
+        if len(surrogates) > 1:
+            scores.append(_joint_gain(surrogates, values, Tactic.FILL_IN in tactics))
+        else:
+            noise = surrogates[0].next_noise_variance if Tactic.HEED_NOISE in tactics else 0.0
+            scores.append(_single_gain(surrogates[0], values.min(), noise))
     values = values[: len(contenders)]
     order = np.argsort(values[:, 0], kind="stable") if len(objectives) == 1 else undominated(values)
     return _averaged(scores), contenders[order]
@@ -106,8 +107,15 @@ def _through(surrogate: Surrogate, rule: Callable[[Array, Array], tuple[Array, A
     return score
 
 
-def _single_gain(surrogate: Surrogate, best: float) -> Score:
-    return _through(surrogate, lambda mean, sd: log_expected_improvement(mean, sd, best))
+def _single_gain(surrogate: Surrogate, best: float, noise: float) -> Score:
+    """EI, times the share of a reading's variance that is not `noise`; after Huang and others (2006)."""
+
+    def rule(mean: Array, sd: Array) -> tuple[Array, Array, Array]:
+        value, by_mean, by_sd = log_expected_improvement(mean, sd, best)
+        total = sd**2 + noise
+        return value + np.log(sd**2 / total), by_mean, by_sd + 2 * noise / (sd * total)
+
+    return _through(surrogate, rule)
 
 
 def _joint_gain(surrogates: Sequence[Surrogate], values: Array, fill_in: bool) -> Score:

@@ -14,6 +14,7 @@ from bayesopt_cli.core.trial import FINISHED, Trial
 from bayesopt_cli.model.surrogate import Guide
 from bayesopt_cli.search.encoding import Encoding, row_keys
 from bayesopt_cli.search.history import History, HistoryReader
+from bayesopt_cli.search.instances import by_setting
 from bayesopt_cli.search.region import Region
 
 if TYPE_CHECKING:
@@ -63,13 +64,16 @@ class Evidence:
 
     def _left_out(self, levels: Levels, histories: Histories) -> list[Trial]:
         """Far outside a narrowed range, with a choice that is gone, or with another value of a constant."""
-        used = {*histories.whole.ids.tolist(), *(histories.low.ids.tolist() if histories.low else ())}
+        whole, low, _ = histories
+        used = {*(whole.runs or whole).ids.tolist(), *(low.ids.tolist() if low else ())}
         unused = (trial for trial in levels.trials if trial.id not in used and trial.status in FINISHED)
         return [trial for trial in unused if levels.of(trial) in (None, levels.low)]
 
     def own(self, levels: Levels) -> Histories:
         """Without earlier searches, so it is quick and needs no other file."""
         whole = self._whole_reader.read([trial for trial in levels.trials if levels.of(trial) is None])
+        if self._problem.instances:
+            return Histories(by_setting(self._problem, whole), None)
         if (level := levels.low) is None:
             return Histories(whole, None)
         for trial in levels.trials:

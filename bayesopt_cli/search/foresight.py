@@ -1,13 +1,12 @@
 """How well the low level has foretold the results of whole trials."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from statistics import median
 from typing import NamedTuple
 
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.levels import Level, Levels
-from bayesopt_cli.core.setting import Key, key_of
 from bayesopt_cli.core.trial import Status
 
 FEWEST_SCREENS, FIRST_SCREENS = 5, 10  # to tell how far apart settings lie at the low level
@@ -41,7 +40,11 @@ def foresight(levels: Levels, goal: Goal) -> Foresight:
     return Foresight(pairs, is_overtaken, is_unsettled, bool(low) and min(low, key=low.__getitem__) not in high)
 
 
-def _costs(levels: Levels, level: Level, goal: Goal) -> dict[Key, float]:
+def _costs(levels: Levels, level: Level, goal: Goal) -> dict[Hashable, float]:
     seen = (levels.seen_at(level, trial) for trial in levels.trials)
     costs = ((trial, goal.cost_of(trial)) for trial in seen if trial and trial.status == Status.OK)
-    return {key_of(levels.problem, t.point): cost for t, cost in costs if cost is not None and not math.isnan(cost)}
+    return {
+        levels.problem.space.key(t.point | levels.problem.top): cost
+        for t, cost in costs
+        if cost is not None and not math.isnan(cost)
+    }

@@ -1,12 +1,14 @@
 """The model's choice: fit surrogates, build the acquisition, maximize it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.model.arrays import Array, Score
 from bayesopt_cli.model.threads import one_thread
+from bayesopt_cli.model.warp import typical_gap
 from bayesopt_cli.search.acquisition import build_acquisition
 from bayesopt_cli.search.evidence import Evidence, Histories
 from bayesopt_cli.search.history import History
@@ -16,6 +18,9 @@ from bayesopt_cli.search.modeller import Modeller
 from bayesopt_cli.search.schedule import Stage
 from bayesopt_cli.search.tactics import Tactic, choose_tactics, escape
 from bayesopt_cli.search.zoom import Zoom
+
+SLIGHTEST_NOISE = 0.01  # of the typical result's distance from the best
+HOPE = 0.5  # standard deviations
 
 
 class GuidedSearch:
@@ -41,6 +46,26 @@ class GuidedSearch:
             history = evidence.guided(histories)
             score, _ = build_acquisition(self._problem, self._region.encoding, evidence.whole_modeller, history)
             return np.asarray(rows[np.argsort(-score(rows, False)[0], kind="stable")])
+
+    def gains_if_finished(self, rows: Array, history: History) -> Array:
+        """Log EI over the settings that have run every instance, since no other can be best."""
+        assert history.gaps is not None
+        finished = replace(history, inside=history.inside & ~history.gaps.any(axis=1))
+        with one_thread():
+            score, _ = build_acquisition(self._problem, self._region.encoding, self._evidence.whole_modeller, finished)
+            return score(rows, False)[0]
+
+    def best_to_repeat(self, history: History) -> int | None:
+        """The trial that may be best, by the model's mean and doubt; None if the model sees no noise."""
+        costs, contenders = history.values[:, 0], history.take(history.feasible)
+        with one_thread():
+            model = self._evidence.whole_modeller.objective(history, 0)[0]
+            prediction = model.believing(history.x[history.pending]).predict(contenders.x)
+        fitted = np.sqrt(model.noise_variance) / model.warp_slope(contenders.values[:, 0].min(keepdims=True))[0]
+        known = np.hypot(np.median(contenders.sems[:, 0]), np.sqrt(self._problem.model.noise_variance or 0))
+        if not np.hypot(fitted, known) > SLIGHTEST_NOISE * typical_gap(costs[history.ok]) > 0:
+            return None
+        return int(contenders.ids[np.argmin(prediction.mean - HOPE * prediction.sd)])
 
     def _acquisition(self, history: History, modeller: Modeller, rng: np.random.Generator) -> tuple[Score, Array]:
         problem, encoding = self._problem, self._region.encoding

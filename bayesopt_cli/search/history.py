@@ -33,10 +33,14 @@ class History:
     values: Array  # (n, objectives + constraints on metrics): the signed objectives, then each excess; or NaN
     sems: Array  # the same shape
     seconds: Array  # (n,); or NaN
+    instances: Array  # (n,): a place in the problem's instances; 0 without any
     objectives: int
     tried: set[bytes]
     guides: Mapping[int, Sequence[Guide]] = field(default_factory=dict)  # by column of `values`
     constrained: "History | None" = None  # what the constraints are learned from, if that is more than these trials
+    # With instances, each row is a setting's estimate over them.
+    gaps: Array | None = None  # (n, k); see Observations
+    runs: "History | None" = None  # what the estimates were made from
 
     @property
     def feasible(self) -> Array:
@@ -77,8 +81,9 @@ class HistoryReader:
         self._region = region
         self._constants = [(name, p.level(0)) for name, p in problem.space.parameters.items() if p.size == 1]
         self._width = len(problem.goals) + len(problem.metric_constraints)
+        self._places: dict[str | None, int] = {name: place for place, name in enumerate(problem.instances)}
         self._trials: list[Trial] = []
-        self._table = np.empty((0, 4 + 2 * self._width + region.encoding.dims))
+        self._table = np.empty((0, 5 + 2 * self._width + region.encoding.dims))
 
     def read(self, trials: Sequence[Trial]) -> History:
         same = list(map(operator.is_, trials, self._trials))
@@ -92,7 +97,7 @@ class HistoryReader:
         table = table[table[:, 1] != _IGNORED]
         ids, status, seconds, inside = table[:, 0], table[:, 1], table[:, 2], table[:, -1]
         values, sems = table[:, 3 : 3 + self._width], table[:, 3 + self._width : 3 + 2 * self._width]
-        x = np.ascontiguousarray(table[:, 3 + 2 * self._width : -1])
+        x = np.ascontiguousarray(table[:, 3 + 2 * self._width : -2])
         objectives = len(self._problem.goals)
         ok, stopped, failed, pending = status == np.arange(_IGNORED)[:, None]
         return History(
@@ -106,6 +111,7 @@ class HistoryReader:
             values,
             sems,
             seconds,
+            table[:, -2].astype(int),
             objectives,
             set(row_keys(x)),
         )
@@ -118,7 +124,8 @@ class HistoryReader:
         usable = ~np.isnan(x).any(axis=1) & (overshoot <= REACH)
         facts[~usable, 1] = _IGNORED
         x[~usable] = encoding.filler
-        return np.column_stack([facts, x, (overshoot <= 1e-12) & self._region.allows(x)])
+        places = [self._places.get(trial.instance, 0) for trial in trials]
+        return np.column_stack([facts, x, places, (overshoot <= 1e-12) & self._region.allows(x)])
 
     def _facts(self, trial: Trial) -> list[float | None]:
         readings: list[tuple[float, float]] = []
@@ -129,6 +136,8 @@ class HistoryReader:
         if status == _OK and any(math.isnan(value) for value, _ in readings):
             status = _FAILED
         if any(trial.point.get(name, value) != value for name, value in self._constants):
+            status = _IGNORED
+        if self._places and (trial.instance not in self._places or trial.rerun):
             status = _IGNORED
         readings += [excess(self._problem, constraint, trial) for constraint in self._problem.metric_constraints]
         return [trial.id, status, trial.seconds, *(value for value, _ in readings), *(sem for _, sem in readings)]

@@ -1,6 +1,8 @@
 """A fitted model for each quantity that the search cares about. Only here is the kind of model named."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,15 +11,18 @@ from bayesopt_cli.model.arrays import Array, Observations
 from bayesopt_cli.model.fitting import ProcessLearner
 from bayesopt_cli.model.hyperparameters import LARGE_OFFSET, TREND, Recipe, typical_log_lengths
 from bayesopt_cli.model.kernels import SHAPES
-from bayesopt_cli.model.surrogate import Guide, Learner, Mixture, Surrogate
+from bayesopt_cli.model.surrogate import Learner, Mixture, Surrogate
 from bayesopt_cli.search.encoding import Encoding
 from bayesopt_cli.search.history import History
+from bayesopt_cli.search.instances import by_setting
 
 ALWAYS_REFIT = 60  # readings; beyond that, only after they have grown by a share
 REFIT_GROWTH = 1.06
 FITTED_POINTS = 200
 MODELLED_POINTS = 400
 ROUGHLY_FITTED, ROUGHLY_MODELLED = 60, 200
+
+Quantity = Callable[[History], Array]  # its value in each row; NaN leaves the row out
 
 
 class Modeller:
@@ -38,47 +43,62 @@ class Modeller:
 
         Each `draw` is `perturbed` in another way.
         """
-        y = history.values[:, index].copy()
-        good = y[history.ok]
-        if history.stopped.any():
-            y[history.stopped] = np.fmax(y[history.stopped], np.median(good))
-        y[history.failed] = good.max()
-        data = Observations(history.x, y, history.sems[:, index])
-        rows = history.ok if self._problem.model.plain else ~history.pending
+
+        def costs(history: History) -> Array:
+            y = history.values[:, index].copy()
+            if self._problem.model.plain or not history.ok.any():
+                return np.where(history.ok, y, np.nan)
+            good = y[history.ok]
+            y[history.stopped] = np.fmax(y[history.stopped], np.median(good) if history.stopped.any() else 0)
+            y[history.failed], y[history.pending] = good.max(), np.nan
+            return y
+
         perturb = [self._problem.seed, history.ids.max() + draw, index] if perturbed else None
-        return self._fit(self._learners[index], data, rows, history, limit, perturb, history.guides.get(index, ()))
+        return self._fit(index, costs, history, limit, perturb)
 
     def constraints(self, history: History) -> list[Mixture]:
         """Of the excess of each constraint on metrics that a trial has measured."""
-        guides, history, mixtures = history.guides, history.constrained or history, []
-        for column in range(history.objectives, history.values.shape[1]):
-            data = Observations(history.x, history.values[:, column], history.sems[:, column])
-            if (rows := history.ok & ~np.isnan(data.y)).any():
-                mixtures.append(self._fit(self._learners[column], data, rows, history, guides=guides.get(column, ())))
-        return mixtures
+        history = replace(history.constrained, guides=history.guides) if history.constrained else history
+        columns = range(history.objectives, history.values.shape[1])
+        return [mixture for column in columns if (mixture := self._fit(column, partial(_excesses, column), history))]
 
     def log_seconds(self, history: History) -> Mixture | None:
-        rows = history.ok & (history.seconds > 0)
-        data = Observations(history.x, np.log(np.where(rows, history.seconds, 1)), np.zeros(len(rows)))
-        return self._fit(self._learners[-1], data, rows, history) if rows.any() else None
+        return self._fit(-1, lambda h: np.log(np.where(h.ok & (h.seconds > 0), h.seconds, np.nan)), history) or None
 
     def _fit(
         self,
-        learner: Learner,
-        data: Observations,
-        rows: Array,
+        column: int,
+        quantity: Quantity,
         history: History,
         limit: int = MODELLED_POINTS,
         perturb: list[int] | None = None,
-        guides: Sequence[Guide] = (),
     ) -> Mixture:
-        data = data.take(rows)
-        merit = history.merit[rows] if len(data.y) > FITTED_POINTS else data.y
+        """Empty if there is no reading. `column` is -1 for the duration."""
+        data, merit = _readings(column, quantity, history)
+        if not len(data.y):
+            return []
         count = _scheduled(len(data.y)) if self._scheduled else len(data.y)
-        basis = data.take(slice(count))
-        basis = basis.take(_informative_rows(basis.x, merit[:count], self._encoding, FITTED_POINTS))
+        basis, basis_merit = data.take(slice(count)), merit[:count]
+        if history.runs and self._scheduled:  # every run moves the estimates, so the schedule counts runs
+            ended = np.flatnonzero(~history.runs.pending)
+            count = _scheduled(len(ended))
+            early = _readings(column, quantity, by_setting(self._problem, history.runs.take(ended[:count])))
+            basis, basis_merit = early if len(early[0].y) else (data, merit)
+        basis = basis.take(_informative_rows(basis.x, basis_merit, self._encoding, FITTED_POINTS))
         data = data.take(_informative_rows(data.x, merit, self._encoding, limit))
-        return learner.fit(data, basis, guides, [self._problem.seed, count], perturb)
+        guides = history.guides.get(column, ())
+        return self._learners[column].fit(data, basis, guides, [self._problem.seed, count], perturb)
+
+
+def _excesses(column: int, history: History) -> Array:
+    return np.where(history.ok, history.values[:, column], np.nan)
+
+
+def _readings(column: int, quantity: Quantity, history: History) -> tuple[Observations, Array]:
+    """With the merit of each."""
+    y, sems = quantity(history), history.sems[:, column] * (column >= 0)
+    data = Observations(history.x, y, sems, history.gaps).take(rows := ~np.isnan(y))
+    return data, history.merit[rows] if len(data.y) > FITTED_POINTS else data.y
 
 
 def rough_model(problem: Problem, x: Array, scores: Array, ordered: int) -> Surrogate:

@@ -87,9 +87,14 @@ class Precedent:
             is_pruned = np.array([trial.status == Status.STOPPED and not trial.steps for trial in self._trials])
             values[is_pruned] = np.fmax(values[is_pruned], np.nanmedian(values[self._ok]))
             values[[trial.status in FAILURES for trial in self._trials]] = np.inf
-        known = np.sort(values[~np.isnan(values)])
-        ranks = (np.searchsorted(known, values, "left") + np.searchsorted(known, values, "right")) / 2
-        return np.where(np.isnan(values), np.nan, ndtri(ranks / len(known)))
+        by_instance: dict[str | None, list[int]] = {}  # only runs on the same one can be compared
+        for row in np.flatnonzero(~np.isnan(values)).tolist():
+            by_instance.setdefault(self._trials[row].instance, []).append(row)
+        for rows in by_instance.values():
+            known = np.sort(values[rows])
+            ranks = (np.searchsorted(known, values[rows], "left") + np.searchsorted(known, values[rows], "right")) / 2
+            values[rows] = ndtri(ranks / len(known))
+        return values
 
 
 def _circumstances(trial: Trial) -> Point:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 WINNERS = 3  # of earlier searches, tried as they are
 INITIAL_TRIALS = 3
+FEWEST_TO_SEE_NOISE = 10  # results
 INITIAL_SCREENS = 1.5  # for each parameter: they are cheap, and the low level is often flat in large parts
 
 
@@ -76,6 +77,19 @@ class Proposer:
                 "Loosen one of them, or widen a parameter's range."
             )
         return None
+
+    def gains_if_finished(self, levels: Levels, sources: Sequence[Source], points: Sequence[Point]) -> list[float]:
+        """For settings that lack instances. All are equal while there is no model."""
+        history = self._evidence.read(levels, sources).whole
+        if not (self._has_model and history.ok.any()):
+            return [0.0] * len(points)
+        return list(self._guided.gains_if_finished(self._encoding.encode(points), history))
+
+    def leader_to_repeat(self, levels: Levels, sources: Sequence[Source]) -> int | None:
+        """A trial's id; None unless noise may be deciding the winner."""
+        history = self._evidence.read(levels, sources).whole
+        has_enough = self._has_model and history.ok.sum() >= FEWEST_TO_SEE_NOISE and history.feasible.sum() > 1
+        return self._guided.best_to_repeat(history) if has_enough else None
 
     def is_exhausted(self, levels: Levels) -> bool:
         whole, chunks = self._evidence.own(levels).whole, random_points(self._region, np.random.default_rng(0))

@@ -29,6 +29,9 @@ class Tactic(StrEnum):
     FILL_IN = "fill-in"
     # Leave an optimum whose last digits EI would polish for as long as there are trials.
     ESCAPE = "escape"
+    # Keep away from where a reading would be mostly noise. EI alone piles trials on the leader, and learns no slope.
+    # Not on a coarse grid, where what looks like noise is mostly each point's own merit.
+    HEED_NOISE = "heed-noise"
 
 
 def choose_tactics(
@@ -39,9 +42,11 @@ def choose_tactics(
     is_long = history.ok.sum() > LONG_SEARCH and history.feasible.any()
     can_zoom = is_long and encoding.ordered and not (options.plain or options.length_scale)
     is_coarse = all(axis.size and axis.size <= COARSE_SIZE for axis in encoding.axes)
+    has_errors = history.gaps is not None or history.sems.any()
     wanted = {
         Tactic.ZOOM: can_zoom and rng.random() < ZOOMED_SHARE,
         Tactic.PERTURB: is_coarse and options == ModelOptions(options.kernel),
+        Tactic.HEED_NOISE: not options.plain and (has_errors or not is_coarse),
         Tactic.FILL_IN: history.ids.max() % 2 == 1,
     }
     return {tactic for tactic in allowed if wanted.get(tactic)}

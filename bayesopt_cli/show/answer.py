@@ -9,7 +9,7 @@ from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError
 from bayesopt_cli.core.figures import reading
 from bayesopt_cli.core.trial import Status, Trial
-from bayesopt_cli.show.formats import print_trials
+from bayesopt_cli.show.formats import print_json, print_trials, setting_data
 from bayesopt_cli.show.terminal import print_lines, width_of
 
 
@@ -20,6 +20,8 @@ def print_best(config: Config, trials: Sequence[Trial], output_format: str, top:
 
         title = f"Pareto set: {len(chosen)} trials" if top is None else f"The best {len(chosen)} trials"
         print_lines(summary(config, title, chosen, trials, width_of(sys.stdout)))
+    elif output_format == "json":
+        print_json(setting_data(config, trial) for trial in chosen)
     else:
         print_trials(config, chosen, output_format)
 
@@ -39,6 +41,10 @@ def _why_none(config: Config, trials: Sequence[Trial]) -> str:
     if not counts[Status.OK]:
         tally = ", ".join(f"{count} {status}" for status, count in counts.items())
         return f"no trial has a usable result ({tally}). `bayesopt trials` lists them, with any reason."
+    if config.instances and not any(t.status == Status.OK and t.instance in config.instances for t in trials):
+        return "no trial has a result on any of today's instances. Run more trials."
+    if config.instances and config.metric_constraints:
+        return "no setting that has run every instance meets the constraints. Run more trials, or loosen one."
     if config.top and not any(t.status == Status.OK and config.top.items() <= t.point.items() for t in trials):
         [(name, value)] = config.top.items()
         return f"no trial has a result at {name} = {value} yet, and only those can be best. Run more trials."

@@ -7,6 +7,7 @@ from typing import Any
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.errors import InputError, did_you_mean
+from bayesopt_cli.core.noise import interval_of
 from bayesopt_cli.core.quantities import format_number
 from bayesopt_cli.core.ranking import is_feasible
 from bayesopt_cli.core.trial import Status, Trial
@@ -77,10 +78,16 @@ def trial_data(config: Config, trial: Trial) -> dict[str, Any]:
         "seed": trial.seed,
         "dir": str(config.trial_dir(trial.id)),
         "note": trial.note,
-        **({"from": trial.first} if config.has_levels or trial.first else {}),
+        **({"from": trial.first} if config.has_levels or config.instances or trial.first else {}),
+        **({"instance": config.instances.get(trial.instance or "", trial.instance)} if config.instances else {}),
         **({"version": trial.version, "outdated": bool(trial.outdated)} if trial.is_versioned else {}),
         **({"steps": trial.steps} if config.early_stop else {}),
     }
+
+
+def setting_data(config: Config, summary: Trial) -> dict[str, Any]:
+    """A setting as JSON has it. With several objectives, `interval` is that of the first."""
+    return trial_data(config, summary) | {"runs": summary.runs, "interval": interval_of(config.goals[0], summary)}
 
 
 def _results(config: Config, trial: Trial) -> dict[str, str]:

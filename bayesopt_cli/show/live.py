@@ -107,6 +107,9 @@ class Display(Counting):
             Column("time", times + [duration(each.seconds) for each in running], right=True),
             *(Column(name, [shortened(cell, LONGEST_VALUE) for cell in cells]) for name, cells, _ in parameters),
         ]
+        if config.instances:
+            names = [trial.instance or config.combine for trial in trials]
+            columns.insert(2, Column("instance", [shortened(name, LONGEST_VALUE) for name in names]))
         if any(trial.note for trial in trials):
             columns.append(Column("note", [shortened(trial.note, LONGEST_NOTE) for trial in trials]))
         styles = [BEST if is_best(trial) else row_style(trial) for trial in trials]

@@ -11,7 +11,7 @@ from bayesopt_cli.core import ranking, versions
 from bayesopt_cli.core.figures import duration, work
 from bayesopt_cli.core.trial import UNDER_WAY, Status, Trial
 from bayesopt_cli.search.planner import Planner
-from bayesopt_cli.show.formats import trial_data
+from bayesopt_cli.show.formats import setting_data
 from bayesopt_cli.show.standing import ENDINGS, Standing, bar
 from bayesopt_cli.show.table import Column, table
 from bayesopt_cli.show.terminal import paint, printable
@@ -22,7 +22,7 @@ BAR_WIDTH = 30
 
 def status_data(config: Config, trials: Sequence[Trial]) -> dict[str, Any]:
     counts = Counter(trial.status for trial in trials)
-    best = [trial_data(config, trial) for trial in ranking.best(config, versions.standing(trials))]
+    best = [setting_data(config, trial) for trial in ranking.best(config, versions.standing(trials))]
     return {
         "counts": {status: counts[status] for status in Status},
         "budget": config.budget,

@@ -13,7 +13,7 @@ from bayesopt_cli.ledger.cells import escape
 from bayesopt_cli.ledger.csv_file import join_line, own_lines
 from bayesopt_cli.ledger.layout import csv_text
 from bayesopt_cli.show.answer import observed_best
-from bayesopt_cli.show.formats import print_exactly, print_json, print_trials, trial_data
+from bayesopt_cli.show.formats import print_exactly, print_json, print_trials, setting_data
 from bayesopt_cli.show.prediction_table import estimates_data
 from bayesopt_cli.show.summary import shell_lines
 from bayesopt_cli.show.table import Column, table
@@ -33,7 +33,7 @@ def print_predicted(config: Config, trials: Sequence[Trial], output_format: str,
         title = f"Best predicted: {f'trial {picks[0].trial.id}' if len(picks) == 1 else f'{len(picks)} trials'}"
         print_lines(_lines(config, title, picks, picks[0].trial if len(picks) == 1 else None))
     elif output_format == "json":
-        print_json(trial_data(config, pick.trial) | {"predicted": estimates_data(pick.estimates)} for pick in picks)
+        print_json(setting_data(config, pick.trial) | {"predicted": estimates_data(pick.estimates)} for pick in picks)
     elif output_format == "csv":
         print_exactly(_csv(config, picks))
     else:
@@ -46,7 +46,7 @@ def print_second_opinion(config: Config, trials: Sequence[Trial]) -> None:
         return
     if config.method != "bayes" and not any(config.goals[0].name in trial.sems for trial in trials):
         return
-    if len(ranking.ranked(config, trials)) < FEWEST_TO_DOUBT:
+    if len(ranked := ranking.ranked(config, trials)) < FEWEST_TO_DOUBT or ranked[0].members:
         return
     from bayesopt_cli.insight.picks import both_picks
 

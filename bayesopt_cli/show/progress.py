@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core.figures import duration, work
-from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.execute.job import Outcome
 from bayesopt_cli.run.listener import Listener
 from bayesopt_cli.search.planner import Planner
@@ -76,11 +76,16 @@ class Plain(Counting):
         super().trial_finished(trial, trials)
         config = self.config
         top = "best" if len(config.goals) == 1 else "in the Pareto set"
-        parts = [
-            f"[{work(self.standing.done)}/{config.budget}] trial {trial.id} {outcome(config, trial)}",
-            " ".join(f"{name}={value}" for name in metric_names(config) if (value := metric_cell(trial, name))),
-            f"({top} so far)" if self.standing.is_best(trial) else trial.note and f"({trial.note})",
-            " ".join(f"{p.name}={trial.point[p.name]}" for p in config.space.searched if p.name in trial.point),
-            "" if trial.seconds is None else duration(trial.seconds),
-        ]
-        notify(printable("  ".join(filter(None, parts))))
+        remark = f"({top} so far)" if self.standing.is_best(trial) else ""
+        notify(f"[{work(self.standing.done)}/{config.budget}] {trial_line(config, trial, remark)}")
+
+
+def trial_line(config: Config, trial: Trial, remark: str) -> str:
+    parts = [
+        f"trial {trial.id} {outcome(config, trial)}" + f" on {trial.instance}" * bool(trial.instance),
+        " ".join(f"{name}={value}" for name in metric_names(config) if (value := metric_cell(trial, name))),
+        f"({trial.note})" if trial.note and (trial.status != Status.OK or not remark) else remark,
+        " ".join(f"{p.name}={trial.point[p.name]}" for p in config.space.searched if p.name in trial.point),
+        "" if trial.seconds is None else duration(trial.seconds),
+    ]
+    return printable("  ".join(filter(None, parts)))

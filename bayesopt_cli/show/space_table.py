@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bayesopt_cli.core.figures import counted
+from bayesopt_cli.core.figures import counted, listing
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Choice, Parameter, Range, Space
 from bayesopt_cli.show.table import Column, table
@@ -25,8 +25,11 @@ def space_lines(problem: Problem, width: int | None) -> list[str]:
     if problem.has_levels:
         budget = f"the work of {counted(problem.budget, 'whole trial')}, with screening"
     plan = f"Goal: {goal(problem)}, in {budget}. Method: {problem.method}."
+    names = list(problem.instances)
+    over = f"Each result is the {problem.combine} over {counted(len(names), 'instance')}: {listing(names)}."
     return [
         printable(plan),
+        *[printable(over)] * bool(names),
         "",
         *table([column for column in columns if any(column.cells)], width),
         *(printable(f"Constraint: {text}") for text in _constraints(problem)),
@@ -51,6 +54,7 @@ def space_data(problem: Problem) -> dict[str, Any]:
         "minimize": [goal.name for goal in problem.goals if goal.minimizes],
         "maximize": [goal.name for goal in problem.goals if not goal.minimizes],
         "budget": problem.budget,
+        **({"instances": list(problem.instances.values()), "combine": problem.combine} if problem.instances else {}),
         "parameters": {
             name: _data(p) | ({"fidelity": True} if name in problem.top else {})
             for name, p in problem.space.parameters.items()

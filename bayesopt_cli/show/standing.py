@@ -6,10 +6,11 @@ from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import counted, name_trials, reading, sparkline
 from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.trial import FINISHED, Status, Trial
+from bayesopt_cli.core.setting import Settings
+from bayesopt_cli.core.trial import FINISHED, Origin, Status, Trial
 from bayesopt_cli.core.versions import spent_earlier, standing
+from bayesopt_cli.show.gain import Gains
 from bayesopt_cli.show.space_table import goal
-from bayesopt_cli.show.summary import defaults_trial, gain
 from bayesopt_cli.show.table import pairs
 from bayesopt_cli.show.terminal import paint, printable
 from bayesopt_cli.show.trial_table import BEST
@@ -39,7 +40,7 @@ def ending_line(reason: str, trials: Sequence[Trial]) -> str:
 
 
 class Standing:
-    """Made from a whole history, then kept current at a cost that does not grow with it."""
+    """Made from a whole history, then kept current at little cost."""
 
     def __init__(self, problem: Problem, trials: Sequence[Trial]) -> None:
         self.earlier, trials = spent_earlier(problem, trials), standing(trials)  # under other versions
@@ -47,21 +48,34 @@ class Standing:
         self.problem = problem
         self.levels = Levels(problem, trials)
         self.done = self.earlier + self.levels.cost(ranking.charged(finished))  # in whole trials
-        self.best = ranking.best(problem, trials)
-        self._defaults = defaults_trial(problem, trials)
-        self.leaders: dict[str, Trial] = {}  # by objective
-        self._curves: dict[str, list[float]] = {name: [] for name in problem.objectives}
-        self._extend_curves(finished)
+        self._settings = Settings(problem, finished)
+        self._gains = Gains(self._settings)
+        self.best = ranking.best_of(self._settings)
+        self._curves = {
+            each.name: [t.value(each.name) or 0.0 for t in ranking.incumbents(self._settings, each, finished) if t]
+            for each in problem.goals
+        }
 
     def record(self, trial: Trial) -> None:
-        if trial.status in FINISHED:
-            self.done += self.levels.cost(ranking.charged([trial]))
-            self.best = ranking.best(self.problem, [*self.best, trial])
-            self._defaults = self._defaults or defaults_trial(self.problem, [trial])
-            self._extend_curves([trial])
+        if trial.status not in FINISHED:
+            return
+        self.done += self.levels.cost(ranking.charged([trial]))
+        is_plain = not (self.problem.instances or self._settings.at(trial.point) or any(t.members for t in self.best))
+        self._settings.record([trial])
+        self.best = ranking.best(self.problem, [*self.best, trial]) if is_plain else ranking.best_of(self._settings)
+        self._gains = Gains(self._settings)
+        for name, leader in self.leaders.items():
+            self._curves[name].append(leader.value(name) or 0.0)
+
+    @property
+    def leaders(self) -> dict[str, Trial]:
+        """By objective."""
+        best = self.best
+        return {each.name: min(best, key=lambda t: each.cost_of(t) or 0) for each in self.problem.goals if best}
 
     def is_best(self, trial: Trial) -> bool:
-        return any(trial.id == best.id for best in self.best)
+        """Whether it is a best setting's summary, or its latest result."""
+        return any(trial is best or trial.id == (best.members or [best])[-1].id for best in self.best)
 
     def activity(self, under_way: Sequence[Trial]) -> str:
         """What these trials do, as in `screening at 9 epochs; finishing trial 14`; empty for plain whole ones."""
@@ -70,10 +84,10 @@ class Standing:
         amounts = dict.fromkeys(
             _amount(trial.point[name], name) if name else _amount(str(trial.steps)) for trial in screens
         )
-        finishing = [trial.first for trial in under_way if trial.first and not trial.is_check]
-        phrases = [f"screening at {amount}" for amount in amounts] + [f"finishing {name_trials(finishing)}"] * bool(
-            finishing
-        )
+        phrases = [f"screening at {amount}" for amount in amounts]
+        for verb, origin in (("finishing", Origin.PROMOTED), ("repeating", Origin.REPEAT)):
+            if firsts := {t.first for t in under_way if t.first and t.origin == origin and not t.instance}:
+                phrases.append(f"{verb} {name_trials(sorted(firsts))}")
         return printable("; ".join(phrases))
 
     def title(self) -> str:
@@ -86,7 +100,7 @@ class Standing:
             if leader := self.leaders.get(objective.name):
                 curve = paint(sparkline(self._curves[objective.name], CURVE_WIDTH).ljust(CURVE_WIDTH), fg="green")
                 value = paint(reading(leader, objective.name), **BEST)
-                remarks = [f"trial {leader.id}", gain(objective, leader, self._defaults)]
+                remarks = [f"trial {leader.id}", self._gains.over_defaults(objective, leader)]
                 rows.append((objective.name, f"{curve}  {value}  {', '.join(filter(None, remarks))}"))
         if not rows:
             kind = "feasible " * bool(self.problem.metric_constraints) + "whole " * self.problem.has_levels
@@ -94,12 +108,6 @@ class Standing:
         if len(rows) > 1:
             rows.append(("Pareto set", counted(len(self.best), "trial")))
         return pairs(rows)
-
-    def _extend_curves(self, trials: Sequence[Trial]) -> None:
-        for each in self.problem.goals:
-            for leader in filter(None, ranking.incumbents(self.problem, each, trials, self.leaders.get(each.name))):
-                self.leaders[each.name] = leader
-                self._curves[each.name].append(leader.value(each.name) or 0.0)
 
 
 def _amount(value: str, name: str = "steps") -> str:

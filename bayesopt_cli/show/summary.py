@@ -5,11 +5,12 @@ from pathlib import Path
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.config.secrets import Secrets
-from bayesopt_cli.core.figures import figure, reading
-from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.figures import counted, reading
 from bayesopt_cli.core.problem import Problem
-from bayesopt_cli.core.trial import Status, Trial
+from bayesopt_cli.core.setting import Settings
+from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.placeholders.quoting import quote
+from bayesopt_cli.show.gain import Gains
 from bayesopt_cli.show.table import pairs
 from bayesopt_cli.show.terminal import paint, printable, printable_lines
 from bayesopt_cli.show.trial_table import BEST, metric_names, trial_table
@@ -19,42 +20,19 @@ def summary(
     config: Config, title: str, chosen: Sequence[Trial], trials: Sequence[Trial], width: int | None
 ) -> list[str]:
     """One trial in full, or several as a table under `title`. `trials` is the whole search."""
-    defaults = defaults_trial(config, trials)
+    gains = Gains(Settings(config, trials))
     if len(chosen) == 1:
-        lines, commands = _card(config, chosen[0], defaults), shell_lines(config, chosen[0])
+        lines, commands = _card(config, chosen[0], gains), shell_lines(config, chosen[0])
     else:
         lines, commands = [paint(title, bold=True), *trial_table(config, chosen, width)], []
-    if defaults is not None and [defaults] != list(chosen):
+    if level := gains.level_line(chosen[0]):
+        lines.append(level + " `bayesopt confirm` runs them again." * bool(config.command))
+    if (defaults := gains.defaults) and [defaults] != list(chosen):
         values = ", ".join(f"{name} {reading(defaults, name)}" for name in config.objectives)
         lines.append(paint(printable(f"The defaults (trial {defaults.id}) gave {values}."), dim=True))
     if commands:
         lines += ["", *(paint(printable_lines(command), bold=True) for command in commands)]
     return lines
-
-
-def defaults_trial(problem: Problem, trials: Sequence[Trial]) -> Trial | None:
-    """The trial that ran the user's present setting, if the config has one."""
-    space = problem.whole.space
-    if all(parameter.default is None for parameter in space.searched):
-        return None
-    defaults = space.complete({}).items()
-    return next((t for t in trials if t.status == Status.OK and defaults <= t.point.items()), None)
-
-
-def gain(objective: Goal, trial: Trial, defaults: Trial | None) -> str:
-    """How a trial compares with the defaults; empty if that is not known."""
-    value, before = trial.value(objective.name), defaults and defaults.value(objective.name)
-    if defaults is None or value is None or before is None:
-        return ""
-    if trial.id == defaults.id:
-        return "the defaults"
-    if value == before:
-        return "as with the defaults"
-    change = abs(value - before)
-    # A share means nothing where the metric is zero or changes its sign.
-    amount = _percent(change / abs(before)) if value * before > 0 else figure(change)
-    verdict = "better" if objective.cost(value) < objective.cost(before) else "worse"
-    return f"{amount} {verdict} than the defaults"
 
 
 def shell_lines(config: Config, trial: Trial) -> list[str]:
@@ -67,12 +45,14 @@ def command_lines(config: Config, trial: Trial) -> list[str]:
     """The same, in the config's folder."""
     if config.command is None:
         return []
+    if trial.members:
+        trial = trial._replace(instance=trial.members[0].instance)
     commands = filter(None, (config.setup, config.command, config.teardown))
     return Secrets(config).lines_to_paste(commands, config.filling(trial))
 
 
-def _card(config: Config, trial: Trial, defaults: Trial | None) -> list[str]:
-    gains = {objective.name: gain(objective, trial, defaults) for objective in config.goals}
+def _card(config: Config, trial: Trial, comparison: Gains) -> list[str]:
+    gains = {goal.name: comparison.over_defaults(goal, trial) for goal in config.goals}
     metrics = [
         (name, paint(value, **BEST if name in gains else {}) + (f"  ({gains[name]})" if gains.get(name) else ""))
         for name in metric_names(config)
@@ -82,14 +62,17 @@ def _card(config: Config, trial: Trial, defaults: Trial | None) -> list[str]:
         (name, printable(value) + ("" if name in config.space.parameters else "  (no longer in the config)"))
         for name, value in trial.point.items()
     ]
-    return [paint(f"Best: trial {trial.id}", bold=True), *pairs(metrics + parameters)]
+    return [paint(f"Best: trial {trial.id}", bold=True) + basis(config, trial), *pairs(metrics + parameters)]
+
+
+def basis(problem: Problem, trial: Trial) -> str:
+    """What a summary rests on, to follow its number."""
+    if not problem.instances:
+        return f", over {trial.runs} runs" if trial.members else ""
+    count, size = len({run.instance for run in trial.members}), len(problem.instances)
+    over = f"{count} of {size} instances" if count < size else counted(size, "instance")
+    return f", {problem.combine} over {over}" + f" ({trial.note})" * bool(trial.note)
 
 
 def _short(folder: Path) -> str:
     return f"./{folder.relative_to(Path.cwd())}" if folder.is_relative_to(Path.cwd()) else str(folder)
-
-
-def _percent(share: float) -> str:
-    """Never rounded to 0% or 100%, which would say that nothing changed or that nothing is left."""
-    digits = next((digits for digits in range(9) if round(100 * share, digits) not in (0, 100)), 0)
-    return f"{share:.{max(digits, 1 if share < 0.1 else 0)}%}"

@@ -22,6 +22,8 @@ def trial_table(problem: Problem, trials: Sequence[Trial], width: int | None) ->
         Column("status", [outcome(problem, trial) for trial in trials]),
         *metric_columns(metric_names(problem), trials),
         *parameter_columns(list(parameters), trials),
+        Column("instance", [trial.instance or "" for trial in trials]),
+        Column("runs", [str(trial.runs) if trial.members else "" for trial in trials], right=True),
         Column("steps", [str(trial.steps or "") for trial in trials], right=True),
         Column("from", [str(trial.first or "") for trial in trials], right=True),
         Column("version", [str(trial.version) * trial.is_versioned for trial in trials], right=True),

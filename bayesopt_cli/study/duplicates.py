@@ -39,7 +39,11 @@ def with_asked(problem: Problem, trials: Iterable[Trial], rows: Sequence[Trial])
     results = {index: row for index, row in enumerate(rows) if row.status not in PENDING} if asked else {}
     answers: dict[int, Trial] = {}
     keys: list[Callable[[Trial], Hashable]] = [
-        lambda trial: trial.started and (trial.started, trial.seed, *problem.space.active_names(trial.point)),
+        lambda trial: (
+            trial.started
+            and not trial.instance
+            and (trial.started, trial.seed, *problem.space.active_names(trial.point))
+        ),
         lambda trial: _identity(problem, trial, queued=True),
     ]
     for key in keys:
@@ -57,7 +61,7 @@ def with_asked(problem: Problem, trials: Iterable[Trial], rows: Sequence[Trial])
 
 def _steps_between(problem: Problem, row: Trial, asked: Trial) -> float:
     """The widest gap between their values; infinite if any differs that is not between two steps."""
-    widest = 0.0
+    widest = 0.0 if row.instance == asked.instance else math.inf
     for name, parameter in problem.space.parameters.items():
         if (ran := row.point.get(name)) != (wanted := asked.point.get(name)):
             if not (isinstance(parameter, Range) and parameter.step and ran and wanted) or parameter.contains(ran):
@@ -78,7 +82,7 @@ def _identities(
 
 def _identity(problem: Problem, trial: Trial, queued: bool) -> Hashable:
     values = [] if queued else [None if n is None else format_number(n) for n in map(trial.value, problem.objectives)]
-    return tuple(map(_cut, (*problem.space.key(trial.point), *values)))
+    return tuple(map(_cut, (*problem.space.key(trial.point), trial.instance, *values)))
 
 
 def _cut(text: str | None) -> str | None:

@@ -14,7 +14,8 @@ ABANDONED = "its run died"  # in the note of a trial that a dead run left runnin
 
 def start(problem: Problem, trial: Trial, status: Status) -> Trial:
     trial = _afresh(trial)
-    own_seed = zlib.crc32(f"{problem.seed} {trial.id}".encode()) % 1_000_000_000
+    # Settings meet on an instance with the same seed, so that its luck cancels.
+    own_seed = zlib.crc32(f"{problem.seed} {trial.instance or trial.id}".encode()) % 1_000_000_000
     return trial._replace(
         status=status,
         started=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),

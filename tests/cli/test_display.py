@@ -7,9 +7,12 @@ import pytest
 from bayesopt_cli.config.load import load_config
 from bayesopt_cli.core.figures import duration, sparkline
 from bayesopt_cli.core.goal import Goal
+from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.setting import Settings
+from bayesopt_cli.core.space import Range, Space
 from bayesopt_cli.core.trial import Origin, Status, Trial
+from bayesopt_cli.show.gain import Gains
 from bayesopt_cli.show.live import Display
-from bayesopt_cli.show.summary import gain
 from bayesopt_cli.show.table import Column, table
 
 
@@ -45,8 +48,13 @@ def test_every_running_trial_fits_on_the_screen(project, monkeypatch, capsys, wo
     ],
 )
 def test_the_gain(sign, before, after, text):
-    trial, defaults = Trial(2, Status.OK, {}, {"y": after}), Trial(1, Status.OK, {}, {"y": before})
-    assert gain(Goal("y", "minimize" if sign > 0 else "maximize"), trial, defaults) == text
+    goal, space = (
+        Goal("y", "minimize" if sign > 0 else "maximize"),
+        Space({"x": Range(name="x", low=0, high=1, default="0")}),
+    )
+    trials = [Trial(1, Status.OK, {"x": "0"}, {"y": before}), Trial(2, Status.OK, {"x": "1"}, {"y": after})]
+    gains = Gains(Settings(Problem(space=space, goals=(goal,), metrics=("y",)), trials))
+    assert gains.over_defaults(goal, trials[1]).removesuffix(", in one run of each") == text
 
 
 def test_a_sparkline_goes_the_way_of_its_values():

@@ -25,6 +25,8 @@ def test_best_as_json(searched):
             "seed": None,
             "dir": str(project.ledger.parent / "trials" / "2"),
             "note": "",
+            "runs": 1,
+            "interval": None,
         }
     ]
     assert ids(project, "best", "--top", 3) == [2, 3, 4]

@@ -24,7 +24,7 @@ def test_a_log_gets_one_plain_line_a_trial(project):
     assert [line.split()[0] for line in lines] == ["[1/10]", "[2/10]", "[3/10]", "[4/10]"]
     assert lines[0].startswith("[1/10] trial 1 ok  loss=4  (best so far)  x=4  ")
     assert "every point tried" in last
-    assert "loss  1  (75% better than the defaults)" in done.stdout
+    assert "loss  1  (75% better than the defaults, in one run of each)" in done.stdout
     assert "The defaults (trial 1) gave loss 4." in done.stdout
     assert done.stdout.endswith("\necho loss: 1\n")
     assert "\x1b" not in done.stdout + done.stderr

@@ -72,7 +72,7 @@ def test_each_example_gives_a_trial(project, text):
 def test_the_tables_of_placeholders(project):
     space = load_config(project.config(blocks("placeholders.md", "yaml")[0])).space
     point = {"lr": "0.01", "amp": "true", "opts": "-O2 -g"}
-    filling = Filling(space, point, 7, Path("/data/search.bayesopt/trials/7"), 1804, 0)
+    filling = Filling(space, point, 7, Path("/data/search.bayesopt/trials/7"), 1804, 0, instance="problems/a.cnf")
     rows = re.findall(r"(?m)^\| `([^`]+)` \| `([^`]+)` \|", page("placeholders.md"))
     assert len(rows) > 15
     assert [(template, command_line(template, filling)) for template, _ in rows] == rows

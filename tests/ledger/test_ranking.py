@@ -11,7 +11,9 @@ POINT = {"lr": "0.01", "layers": "2", "activation": "relu"}
 
 
 def trials_of(*rows):
-    return [Trial(n, Status.OK, POINT, metrics, origin=Origin.MODEL) for n, metrics in enumerate(rows, 1)]
+    return [
+        Trial(n, Status.OK, POINT | {"lr": f"0.01{n:03}1"}, each, origin=Origin.MODEL) for n, each in enumerate(rows, 1)
+    ]
 
 
 def config_of(lab, **keys):

@@ -77,7 +77,7 @@ def test_every_command_holds_to_the_unit_of_an_earlier_run(project):
     for words in (["tell", 2, "7"], ["add", "x=0.5", "rate=7 bar"], ["add", "--file", "past.csv"]):
         assert "are in foo" in project.call(*words, code=2).stderr
     printing(project, "950 foo", "1200 foo")
-    project.call("run")
+    project.call("run", "--same")
     assert column(project, "rate") == ["950.0", "1200.0"]
     project.ledger.write_text(project.ledger.read_text().replace("1200.0", "1.2 kfoo"))
     assert "is not in foo" in project.call("best", code=2).stderr

@@ -14,6 +14,7 @@ from bayesopt_cli.model.gp import GaussianProcess, Prior, cholesky, trend_shape
 from bayesopt_cli.model.hyperparameters import Posterior, Recipe
 from bayesopt_cli.model.kernels import SHAPES, Covariance, Inputs, Kernel
 from bayesopt_cli.model.warp import standardizing
+from bayesopt_cli.search.acquisition import _single_gain
 
 LENGTHS = np.array([0.3, 0.8, 2.0])
 ORACLES = {"rbf": RBF(LENGTHS), "matern32": Matern(LENGTHS, nu=1.5), "matern52": Matern(LENGTHS, nu=2.5)}
@@ -134,6 +135,28 @@ def test_gradient_of_the_hyperparameters_posterior(options, sem):
     theta = 0.5 * rng.standard_normal((1, posterior.size))
     expected = finite_differences(lambda thetas: np.array([posterior.log_density(thetas[0])[0]]), theta)
     assert posterior.log_density(theta[0], True)[1][None] == expected
+
+
+def test_the_gradient_of_an_improvement_that_heeds_noise():
+    score, x = _single_gain(mixed_process(0), 0.0, noise=0.3), mixed_points(np.random.default_rng(1), 6)
+    assert score(x, True)[1] == finite_differences(lambda x: score(x, False)[0], x, 3)
+
+
+def test_readings_that_lack_instances_have_their_density_and_gradient():
+    rng = np.random.default_rng(0)
+    x, gaps = mixed_points(rng, 15), np.eye(4)[rng.integers(4, size=15)] - 1 / 4
+    gaps[0] = 0
+    data = Observations(x, np.sin(4 * x[:, 0]) + gaps[:, 0], np.zeros(15), gaps)
+    posterior = Posterior(Recipe(SHAPES["matern52"], 3, np.full(5, np.nan), offset=None), data)
+    thetas, differences = 0.5 * rng.standard_normal((3, posterior.size)), []
+    expected = finite_differences(lambda thetas: np.array([posterior.log_density(thetas[0])[0]]), thetas[:1])
+    assert posterior.log_density(thetas[0], True)[1][None] == expected
+    for theta in thetas:
+        fit = posterior.fit(theta)
+        matrix = Covariance(fit.prior.kernel, Inputs(x, 3)).among_inputs()[0] * fit.prior.partial + np.diag(fit.noise)
+        density = multivariate_normal(fit.prior.trend * trend_shape(x[:, :3]), fit.signal_variance * matrix)
+        differences.append(posterior.log_density(theta)[0] - density.logpdf(fit.y) + theta @ theta / 2)
+    assert np.ptp(differences) < 1e-6
 
 
 def test_fitting_finds_the_parameter_that_matters_and_the_noise():

@@ -1,11 +1,13 @@
 """Figures of how the search went: the best so far, the workers, and the Pareto front."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import duration
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
+from bayesopt_cli.core.setting import Settings
 from bayesopt_cli.core.trial import FAILURES, Status, Trial
 from bayesopt_cli.show.report.plots import AMBER, BLUE, GREEN, GREY, RED, Gauge, Json, about, curve, dots, plot, title
 from bayesopt_cli.show.report.schedule import Span, time_unit
@@ -17,15 +19,15 @@ def readings(trials: Sequence[Trial], goal: Goal) -> list[float]:
     return [value for t in trials if t.status == Status.OK and (value := t.value(goal.name)) is not None]
 
 
-def by_trial(problem: Problem, gauge: Gauge, trials: Sequence[Trial], eligible: Collection[int]) -> Json:
+def by_trial(settings: Settings, gauge: Gauge, trials: Sequence[Trial], eligible: Collection[int]) -> Json:
     axis = {"title": title("trial"), "tickformat": "d"} | ({"dtick": 1} if len(trials) < 10 else {})
-    return _best_so_far(problem, gauge, [(trial.id, trial) for trial in trials], eligible, axis)
+    return _best_so_far(settings, gauge, [(trial.id, trial) for trial in trials], eligible, axis)
 
 
-def by_time(problem: Problem, gauge: Gauge, spans: Sequence[Span], eligible: Collection[int]) -> Json:
+def by_time(settings: Settings, gauge: Gauge, spans: Sequence[Span], eligible: Collection[int]) -> Json:
     unit, length = time_unit(spans)
     ends = [(round(span.end / length, 4), span.trial) for span in sorted(spans, key=lambda span: span.end)]
-    return _best_so_far(problem, gauge, ends, eligible, {"title": title(unit), "rangemode": "tozero"})
+    return _best_so_far(settings, gauge, ends, eligible, {"title": title(unit), "rangemode": "tozero"})
 
 
 def timeline(spans: Sequence[Span]) -> Json:
@@ -83,10 +85,14 @@ def _left_out(problem: Problem) -> str:
 
 
 def _best_so_far(
-    problem: Problem, gauge: Gauge, moments: Sequence[tuple[float, Trial]], eligible: Collection[int], axis: Json
+    settings: Settings, gauge: Gauge, moments: Sequence[tuple[float, Trial]], eligible: Collection[int], axis: Json
 ) -> Json:
     name = gauge.goal.name
-    done = [(x, t, value) for x, t in moments if t.status == Status.OK and (value := t.value(name)) is not None]
+    problem, shown = settings.problem, moments
+    if problem.instances:
+        ending = settings.by_last_result()
+        shown = [(x, summary) for x, t in moments if t.id in ending and (summary := ending[t.id].summary)]
+    done = [(x, t, value) for x, t in shown if t.status == Status.OK and (value := t.value(name)) is not None]
 
     def marks(are_eligible: bool, legend: str, **marker: object) -> Json:
         some = [(x, trial, value) for x, trial, value in done if (trial.id in eligible) == are_eligible]
@@ -100,8 +106,8 @@ def _best_so_far(
         texts = [about(trial) for _, trial in some]
         return dots([x for x, _ in some], [0.5] * len(some), texts, legend, **marker) | {"yaxis": "y2"}
 
-    incumbents = ranking.incumbents(problem, gauge.goal, (trial for _, trial in moments))
-    records = [(x, trial) for (x, trial), best in zip(moments, incumbents, strict=True) if best is trial]
+    steps = pairwise([None, *ranking.incumbents(settings, gauge.goal, (trial for _, trial in moments))])
+    records = [(x, best) for (x, _), (before, best) in zip(moments, steps, strict=True) if best and best is not before]
     xs, ys = [x for x, _ in records], [trial.value(name) for _, trial in records]
     strip = [
         along_the_top(FAILURES, "failed", color=RED, symbol="x", size=8),

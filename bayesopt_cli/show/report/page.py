@@ -12,17 +12,19 @@ from bayesopt_cli import __version__
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.figures import duration, reading
+from bayesopt_cli.core.setting import Settings
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.core.versions import standing
 from bayesopt_cli.insight.findings import Description, Explanation, Landscape
 from bayesopt_cli.show.explanation_text import interval, length_scale, model_facts, percent
+from bayesopt_cli.show.gain import Gains
 from bayesopt_cli.show.report import history_plots, model_plots
 from bayesopt_cli.show.report.parallel import MOST_AXES, parallel_coordinates
 from bayesopt_cli.show.report.plots import Gauge, Json, Scale
 from bayesopt_cli.show.report.rows import trial_rows
 from bayesopt_cli.show.report.schedule import schedule
 from bayesopt_cli.show.space_table import goal
-from bayesopt_cli.show.summary import command_lines, defaults_trial, gain
+from bayesopt_cli.show.summary import basis, command_lines
 from bayesopt_cli.show.trial_table import metric_names, tally
 
 Page = dict[str, Any]  # the template's variables
@@ -45,8 +47,13 @@ def render(page: Page, live: bool) -> str:
 def page(config: Config, trials: Sequence[Trial], explanation: Explanation, views: Mapping[str, Landscape]) -> Page:
     kept = [trial for trial in standing(trials) if trial.status != Status.REMOVED]
     ranked, best, spans = ranking.ranked(config, kept), ranking.best(config, kept), schedule(kept)
-    eligible, defaults = {trial.id for trial in ranked}, defaults_trial(config, kept)
-    gauges = [Gauge.of(each, history_plots.readings(kept, each)) for each in config.goals]
+    settings = Settings(config, kept)
+    eligible, gains = {run.id for trial in ranked for run in (trial, *trial.members)}, Gains(settings)
+    if config.instances:  # runs on different instances cannot be compared, so the plots show settings
+        plotted = [setting.summary for setting in settings.by_last_result().values() if setting.summary]
+    else:
+        plotted = kept
+    gauges = [Gauge.of(each, history_plots.readings(plotted, each)) for each in config.goals]
     statuses = {trial.status for trial in kept}
     order = explanation.importance or dict.fromkeys(parameter.name for parameter in config.space.searched)
     headings, rows = trial_rows(config, trials)
@@ -58,23 +65,23 @@ def page(config: Config, trials: Sequence[Trial], explanation: Explanation, view
         "counts": tally(config, kept),
         "elapsed": duration(max(span.end for span in spans)) if spans else "",
         "written": f"bayesopt {__version__}, {datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-        "answers": [_answer(config, trial, defaults) | {"best_in": names} for trial, names in _champions(config, best)],
+        "answers": [_answer(config, trial, gains) | {"best_in": names} for trial, names in _champions(config, best)],
         "best": {trial.id for trial in best},
         "advice": [advice.text for advice in explanation.advice],
         "progress": [
             {
                 "objective": gauge.goal.name,
-                "by_trial": history_plots.by_trial(config, gauge, kept, eligible),
-                "by_time": history_plots.by_time(config, gauge, spans, eligible) if spans else None,
+                "by_trial": history_plots.by_trial(settings, gauge, kept, eligible),
+                "by_time": history_plots.by_time(settings, gauge, spans, eligible) if spans else None,
             }
             for gauge in (gauges if statuses & FINISHED else ())
         ],
         "fronts": [
-            history_plots.pareto_front(config, *pair, kept, eligible, best, joined=len(gauges) == 2)
+            history_plots.pareto_front(config, *pair, plotted, eligible, best, joined=len(gauges) == 2)
             for pair in combinations(gauges if Status.OK in statuses else (), 2)
         ],
         "models": [
-            _model(config, kept, gauge, explanation.descriptions[name], views[name])
+            _model(config, [*kept, *plotted], gauge, explanation.descriptions[name], views[name])
             for gauge in gauges
             if (name := gauge.goal.name) in views
         ],
@@ -98,12 +105,19 @@ def _champions(config: Config, best: Sequence[Trial]) -> list[tuple[Trial, list[
     return list(champions.values())
 
 
-def _answer(config: Config, trial: Trial, defaults: Trial | None) -> Json:
-    gains = {objective.name: gain(objective, trial, defaults) for objective in config.goals}
+def _answer(config: Config, trial: Trial, comparison: Gains) -> Json:
+    gains, defaults = {goal.name: comparison.over_defaults(goal, trial) for goal in config.goals}, comparison.defaults
     return {
         "id": trial.id,
+        "basis": basis(config, trial),
+        "level": comparison.level_line(trial),
         "objectives": [
-            (name, reading(trial, name), verdict, reading(defaults, name) if defaults and defaults is not trial else "")
+            (
+                name,
+                reading(trial, name),
+                verdict,
+                reading(defaults, name) if defaults and defaults.id != trial.id else "",
+            )
             for name, verdict in gains.items()
         ],
         "metrics": [

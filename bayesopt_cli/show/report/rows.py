@@ -30,6 +30,8 @@ def trial_rows(problem: Problem, trials: Sequence[Trial]) -> tuple[list[Heading]
         (Heading("status", False), [(outcome(problem, trial), None) for trial in trials]),
         *((Heading(name, True), metric(name)) for name in metric_names(problem)),
         *((Heading(p.name, not isinstance(p, Choice)), parameter(p)) for p in problem.space.parameters.values()),
+        (Heading("instance", False), [(trial.instance or "", None) for trial in trials]),
+        (Heading("from", True), [(str(trial.first or ""), None) for trial in trials]),
         (Heading("time", True), [("" if t.seconds is None else duration(t.seconds), t.seconds) for t in trials]),
         (Heading("note", False), [(trial.note, None) for trial in trials]),
     ]

@@ -1,0 +1,128 @@
+"""With instances: which setting runs next, and on which of them."""
+
+import math
+import random
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+
+from bayesopt_cli.core import ranking
+from bayesopt_cli.core.noise import lead
+from bayesopt_cli.core.setting import Setting, Settings
+from bayesopt_cli.core.space import Point
+from bayesopt_cli.core.student import mean_interval
+from bayesopt_cli.core.trial import SECONDS_METRIC, Origin, Status, Trial
+
+ROUND = 5  # whole trials' worth of work, of which the last goes to the leaders
+LAST_SHARE = 0.25  # of the budget, which goes to them too
+STEP_GROWTH = 1.25  # of a setting's instances, from one look at the model to the next
+FEWEST_TO_DROP = 3  # instances
+DROPPING_RISK = 0.1
+CUTOFF = 4  # times the best setting's seconds on the instance
+CUTOFF_MARGIN = 1.0  # seconds
+
+
+class Race:
+    """One moment of it."""
+
+    def __init__(self, settings: Settings, spent: float, horizon: float) -> None:
+        """`spent` and `horizon` are in whole trials."""
+        self._settings, self._problem, self._spent, self._horizon = settings, settings.problem, spent, horizon
+        self._size = len(settings.problem.instances)
+        self._runs_left = (horizon - spent) * self._size + 1e-3
+
+    @cached_property
+    def pacemaker(self) -> Setting | None:
+        """The setting that must go on until one has run every instance; others are measured against it."""
+        sound = [s for s in self._settings.all if s.begun and len(s.missed) <= len(s.solved) and s.is_inside]
+        most = max((len(setting.begun) for setting in sound), default=self._size)
+        furthest = [setting for setting in sound if len(setting.begun) == most < self._size]
+        return self._best if self._best in furthest else next(iter(furthest), None)
+
+    @cached_property
+    def hopefuls(self) -> list[Setting]:
+        """Those that may yet be best, and that the budget can finish."""
+        best, fewest = self._best, self._size - self._runs_left
+        unfinished = (s for s in self._settings.all if fewest <= len(s.begun) < self._size and s.is_inside)
+        return [setting for setting in unfinished if not _is_beaten(setting, best)]
+
+    @property
+    def is_for_leaders(self) -> bool:
+        is_late = self._horizon - self._spent <= max(LAST_SHARE * self._horizon, 1) + 1e-6
+        return (is_late and self._horizon < math.inf) or self._spent % ROUND >= ROUND - 1 - 1e-6
+
+    def under_way(self, trials: Sequence[Trial]) -> Setting | None:
+        """The setting that goes on without asking the model: it is between two looks, or there is no model."""
+        if self.pacemaker:
+            return self.pacemaker
+        if self._problem.method != "bayes":
+            return next(iter(self.hopefuls), None)
+        setting = self._settings.at(trials[-1].point) if trials else None
+        if not setting or setting not in self.hopefuls:
+            return None
+        look = max(round(math.sqrt(self._size) / 4), 1)
+        while look < len(setting.begun):
+            look = max(int(look * STEP_GROWTH), look + 1)
+        is_nearly_best = len(setting.begun) > self._size / 2 and self._best and sum(_leads(setting, self._best)) > 0
+        return setting if look > len(setting.begun) or is_nearly_best else None
+
+    def favourite(self, gains: Callable[[Sequence[Point]], Sequence[float]]) -> Setting | None:
+        """The hopeful with most log EI for each run that it lacks; but the one with most of all, at its last chance."""
+        if not (hopefuls := self.hopefuls):
+            return None
+        rated = list(zip(gains([setting.point for setting in hopefuls]), hopefuls, strict=True))
+        _, highest = max(rated, key=lambda pair: pair[0])
+        if self._runs_left < (self._size - len(highest.begun)) * STEP_GROWTH + 1:
+            return highest
+        return max(rated, key=lambda pair: pair[0] - math.log(self._size - len(pair[1].begun)))[1]
+
+    def on_next_instance(self, trial: Trial) -> Trial:
+        """All share one shuffled order. Each enters it at another place, or the first instances would decide alone."""
+        setting, order = self._settings.at(trial.point), _shuffled(tuple(self._problem.instances), self._problem.seed)
+        start = (setting.id if setting else trial.id) % self._size
+        begun = setting.begun if setting else ()
+        instance = next((name for name in order[start:] + order[:start] if name not in begun), order[start])
+        return trial._replace(instance=instance, first=setting.id if setting and setting.id != trial.id else None)
+
+    def continued(self, setting: Setting, trial_id: int) -> Trial:
+        return self.on_next_instance(Trial(trial_id, Status.QUEUED, setting.point, origin=Origin.PROMOTED))
+
+    @cached_property
+    def _best(self) -> Setting | None:
+        best = ranking.best_of(self._settings)
+        return self._settings.at(best[0].point) if best else None
+
+
+def cutoff(settings: Settings, trial: Trial) -> float | None:
+    """Where time is the objective: the seconds after which a run on an instance has put its setting out of the race."""
+    if (
+        not trial.instance
+        or trial.extra
+        or [str(goal) for goal in settings.problem.goals] != [f"minimize {SECONDS_METRIC}"]
+    ):
+        return None
+    for summary in ranking.best_of(settings):
+        best = settings.at(summary.point)
+        if best and best.point != trial.point and (run := best.solved.get(trial.instance)):
+            return CUTOFF * (run.seconds or 0) + (summary.seconds or 0) + CUTOFF_MARGIN
+    return None
+
+
+@lru_cache(maxsize=1 << 15)
+def _is_beaten(setting: Setting, best: Setting | None) -> bool:
+    """By the best, on the instances that both have run."""
+    if best is None:
+        return len(setting.missed) > len(setting.solved)
+    if len(setting.missed) > len(best.missed) or setting.missed.keys() - best.missed.keys():
+        return True
+    leads = _leads(setting, best) if len(best.problem.goals) == 1 else []
+    return len(leads) >= FEWEST_TO_DROP and mean_interval(leads, DROPPING_RISK).high < 0
+
+
+def _leads(setting: Setting, best: Setting) -> list[float]:
+    cost, theirs = setting.problem.goals[0].cost_of, best.solved
+    return [lead(cost(run), cost(theirs[name]) if name in theirs else None) for name, run in setting.solved.items()]
+
+
+@lru_cache(maxsize=4)
+def _shuffled(instances: tuple[str, ...], seed: int) -> list[str]:
+    return random.Random(seed).sample(instances, len(instances))
