@@ -115,7 +115,8 @@ def in_base_unit(amount: str, spelling: str) -> Decimal:
 def parse_unit(spelling: str) -> tuple[Unit, Decimal, Decimal]:
     """The base unit, and the fraction of it that this one is. A unit that is not known is its own base."""
     top, _, bottom = spelling.partition("/")
-    base, size = _simple_unit(top, is_rate=bottom in SECONDS)
+    is_rate = bottom in SECONDS
+    base, size = ("m", Decimal(1)) if top == "m" and is_rate else _simple_unit(top, is_rate)  # metres, not minutes
     per = SECONDS.get(bottom, Decimal(1))
     if bottom and not (base in _PER_SECOND and bottom in SECONDS):
         base += "/s" if bottom in SECONDS else f"/{bottom}"

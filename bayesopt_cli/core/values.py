@@ -32,6 +32,8 @@ VALUE_START = re.compile(rf"{NUMBER_START}|{_OPENING}{_NOT_FINITE}", re.IGNORECA
 
 _TYPOGRAPHY = str.maketrans("\u2212\u00a0\u2009\u202f", "-   ")
 _PAUSE = re.compile(r"(day|hour|minute)s?(?:, and|,| and)(?= [0-9.]+ (?:hour|minute|second))")  # 1 hour, 5 minutes
+_BRACKETED = re.compile(r"(?<=[0-9]) ?[(\[](?!min\b|[bdhm][)\]])([^\W\d]+(?:/[^\W\d]+)?)[)\]]")  # 950 (ms)
+_SPACED_RATE = re.compile(rf"(?<=[^\W\d]) / (?=(?:{_DURATION}){_NOT_A_NAME})")  # 950 MB / s
 
 OPENING = re.compile(_OPENING, re.IGNORECASE)
 NOT_FINITE = re.compile(_NOT_FINITE)
@@ -114,6 +116,10 @@ def read_value(text: str) -> tuple[Reading, bool]:
 def _plain(text: str) -> str:
     if not text.isascii():
         text = text.translate(_TYPOGRAPHY)
+    if "(" in text or "[" in text:
+        text = _BRACKETED.sub(lambda unit: f"  {unit[1]} ;" if parse_unit(unit[1])[0].is_known else unit[0], text)
+    if " / " in text:
+        text = _SPACED_RATE.sub("/", text)
     return _PAUSE.sub(lambda pause: pause[1], text)
 
 

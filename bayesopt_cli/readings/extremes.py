@@ -26,6 +26,7 @@ _FORM = re.compile(
     r"(?P<after>[^0-9\n]{0,24}+)(?P<next>[0-9\n])?"
 )
 _GOES_ON = re.compile(r"(?:[,:' ]| ?[^\W\d]{1,12}(?:,| and|, and)? ?)[-+.]?")  # 1,234 or 0:00.20 or 1m2s
+_NO_DURATION = rf"(?!{_NUMBER}(?::| ?(?:{'|'.join(SECONDS)})(?![^\W\d])))"  # as the 30m of 1h 30m is
 _JSON_TOKEN = re.compile(rf'"(?:[^"\\]|\\.)*+"(?P<key> ?:)?|(?P<number>{NUMBER})')
 
 
@@ -131,14 +132,14 @@ def _ending(found: re.Match[str], lead: str, after: str) -> str | None:
         return None
     error = f"{re.escape(found['sign'])}{_NUMBER}" if found["sign"] else ""
     if is_digit_next:
-        return f"{error}{re.escape(found['after'].rstrip('-+.'))}[-+.0-9]"
+        between = found["after"].rstrip("-+.")
+        may_go_on = re.sub(r",| |and\b", "", between) in SECONDS
+        return f"{error}{re.escape(between)}{_NO_DURATION * may_go_on}[-+.0-9]"
     return error + re.escape(found["after"] + (found["next"] or "")) + r"\Z" * (found.end() == len(found.string))
 
 
 def _stops_before_digit(lead: str, found: re.Match[str], after: str) -> bool:
     """Whether the digits that follow, as in `0.3 acc 0.9`, are no part of the value."""
-    if re.sub(r",| |and\b", "", found["after"]).rstrip("-+.") in SECONDS:  # 1h 30m
-        return False
     head = lead + found["number"] + after[: found.start("next") - found.end("number")]
     try:
         return read_value(head + "111")[0] == read_value(head + "222")[0]

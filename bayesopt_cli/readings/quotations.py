@@ -11,11 +11,13 @@ _LISTING = re.compile(
       \++\                                      # set -x
     | \s*(?:│\s*)?(?:❱|-*>)\s*[0-9]+\           # the line at fault, as rich and IPython mark it
     | (?:│\ +|\ {2,})[0-9]+\ (?:[│|]\ +)*+[\w .]+\ =\   # its neighbours, and a compiler's
+    | In\ [\w.]+\(.*\)\ :                        # R
     | [>E]\ {3,}                                # pytest
     | \S+\.\w+:[0-9]+:(?:[0-9]+:)?\ (?:warning|error|note):
     """,
     re.VERBOSE,
 )
+_PROCESS = re.compile(r"\[\w{1,20}\]: |\(\w{1,40} pid=[0-9]+\) ")  # which torchrun and Ray put before each line
 _CARET = re.compile(r"\n[ |]*[~^]*\^[~^]*[ \t]*(?:\n|$)")
 _OPEN_CALL = re.compile(r"\w\((?:[^()]|\([^()]*\))*$")
 
@@ -23,6 +25,11 @@ _OPEN_CALL = re.compile(r"\w\((?:[^()]|\([^()]*\))*$")
 def is_quotation(text: str, line: tuple[int, int], position: int) -> bool:
     """Whether the name at `position` stands in such a line."""
     start, end = line
+    if (prefix := _PROCESS.match(text, start, position)) and start:
+        lines = text[max(0, start - 1000) : start].split("\n")
+        own = "".join(f"{earlier.removeprefix(prefix[0])}\n" for earlier in lines if earlier.startswith(prefix[0]))
+        text, position = own + text[prefix.end() : end], len(own) + position - prefix.end()
+        start, end = len(own), len(text)
     if _WARNING.search(text, start, position) or _LISTING.match(text, start, end) or _CARET.match(text, end):
         return True
     if not start:

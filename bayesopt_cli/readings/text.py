@@ -147,6 +147,7 @@ def _by_name(metric: Metric, block: Block, part: int, checkpoint: Checkpoint) ->
         return []
     around = list(documents(block.text, block.start, block.end))
     found: list[Sighting] = []
+    was_spaced = False
     touched = set(range(len(around))) if is_escaped else set()
     for count, match in enumerate(named.finditer(lower, block.start)):
         if match.start() >= block.end:
@@ -157,21 +158,25 @@ def _by_name(metric: Metric, block: Block, part: int, checkpoint: Checkpoint) ->
             return [_too_long(part)]
         if (index := _holding(around, match.start())) is not None:
             touched.add(index)
-        elif sighting := _in_line(block, part, match):
+        elif sighting := _in_line(block, part, match, was_spaced):
             found.append(sighting)
+            was_spaced = not match["separator"]
     for index in touched:
         found += _in_json(metric, block, part, around[index])
     return sorted(found, key=lambda sighting: sighting.position) if touched else found
 
 
-def _in_line(block: Block, part: int, match: re.Match[str]) -> Sighting | None:
+def _in_line(block: Block, part: int, match: re.Match[str], was_spaced: bool) -> Sighting | None:
+    """`loss diverged` is a report only where the one before `was_spaced` too, as `loss 0.4` is."""
     text, line = block.text, block.line_at(match.start())
     value = text[match.end() : min(line[1], match.end() + LONGEST + 1)]
     if match["separator"]:
         if is_argument(text[line[0] : match.end()], value):
             return None
-    elif text[line[0] : match.start()].strip().strip(BORDERS) or not is_only_a_value(value):
-        return None
+    else:
+        is_value = is_only_a_value(value) or (was_spaced and value.strip(f" {BORDERS}").isalpha())
+        if not is_value or text[line[0] : match.start()].strip().strip(BORDERS):
+            return None
     if is_quotation(text, line, match.start()):
         return None
     return _on_line(block, part, line, value, text[match.start() : match.end()] + value)

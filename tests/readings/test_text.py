@@ -43,6 +43,7 @@ from bayesopt_cli.readings import logs, patterns
         "loss: 0.31 PSNR 30",
         "loss: 0.31 val/acc 0.9",
         "loss: 0.31 * best",
+        "loss: 0.31 (min)",
         "loss: 0.31 saved",
         "loss: 0.31 New best model!",
         "loss: 0.31 val acc: 0.9",
@@ -82,6 +83,13 @@ def test_an_earlier_value_never_stands_in(read, later, take):
         read(f"loss: 0.4\n{later}\n", take=take)
 
 
+@pytest.mark.parametrize("form", ["loss {}\n", "│ loss │ {} │\n"])
+def test_nor_does_it_without_a_colon(read, form):
+    with pytest.raises(Unreadable, match="diverged"):
+        read(form.format(0.4) + form.format("diverged"))
+    assert read("loss: 0.4\nloss curves\n").value == 0.4
+
+
 QUOTATIONS = [
     "train.py:3: RuntimeWarning: divide by zero encountered in divide\n  loss = 1.0 / n\n",
     "train.py:3: UserWarning: a message\nof two lines\n  loss = 1.0\n",
@@ -93,6 +101,8 @@ QUOTATIONS = [
     "a.c:3:5: warning: unused variable\n    3 |     double loss = 1.0;\n      |            ^~~~\n",
     "/app/a.js:3\nloss = 1.0\n     ^\n",
     "+ loss=1.0\n",
+    '[rank0]:   File "a.py", line 3, in f\n[rank1]: hello\n[rank0]:     loss = 1.0\n',
+    "Warning message:\nIn log(loss = 1) : NaNs produced\n",
     "Namespace(lr=0.1, loss='mse')\n",
     '{"command": "train --x loss=1.0", "note": "loss: 1.0"}\n',
     "if loss == 1.0\n",

@@ -46,6 +46,9 @@ VALUES = {
     "120 req/min": (2, None, "req/s"),
     "120/s": (120, None, "/s"),
     "120 tokens per second": (120, None, "tokens/s"),
+    "950 (ms)": (0.95, None, "seconds"),
+    "950 MB / s": (950e6, None, "bytes/s"),
+    "5 m/s": (5, None, "m/s"),
     "30 fps": (30, None, "fps"),
     "30 dB gain: 2": (30, None, "dB"),
     "21.5 °C": (21.5, None, "°C"),
@@ -105,7 +108,7 @@ def test_values_in_different_units_are_not_combined(read):
             read(f"loss: {other}\nloss: 1.2 s\n", take="max")
 
 
-@pytest.mark.parametrize("text", ["950 MFLOPS", "8 Mb/s", "60 MB/min", "950  MB/s", "120 req/min", "1 kHz"])
+@pytest.mark.parametrize("text", ["950 MFLOPS", "8 Mb/s", "60 MB/min", "950  MB/s", "120 req/min", "1 kHz", "950 [ms]"])
 def test_what_the_first_release_recorded_otherwise(text):
     assert pickle.loads(pickle.dumps(read_value(text)[0])).unit.is_rescaled
 
