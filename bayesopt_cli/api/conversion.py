@@ -12,6 +12,7 @@ from bayesopt_cli.config.nodes import Entry, Node
 from bayesopt_cli.core.errors import InputError
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Choice, Point
+from bayesopt_cli.ledger.layout import INSTANCE
 
 _ONE_VALUE = (("default",), ("value",))  # keys under which a tuple is a value, and no list
 
@@ -59,7 +60,7 @@ def words(problem: Problem, values: Mapping[str, Any]) -> list[str]:
             options = parameter.options if isinstance(parameter, Choice) else {}
             found += [f"{name}={text}" for text, data in options.items() if data is None][:1]
         else:
-            is_number = parameter is None and hasattr(value, "__float__")  # a tensor, a Decimal
+            is_number = parameter is None and name != INSTANCE and hasattr(value, "__float__")  # a tensor, a Decimal
             found.append(f"{name}={_number(name, value) if is_number else spelling(_native(value))}")
     return found
 

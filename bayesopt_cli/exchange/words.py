@@ -113,7 +113,7 @@ def _cells(problem: Problem, words: Sequence[str], names: Collection[str]) -> Ce
             raise InputError(f"Unknown name {quoted(typed)}.{did_you_mean(typed, names)} The config has {known}.")
         if name in cells:
             raise InputError(f"{name} is given twice: {quoted(cells[name])} and {quoted(text)}. Give one value.")
-        is_text = isinstance(problem.space.parameters.get(name), Choice)
+        is_text = name == INSTANCE or isinstance(problem.space.parameters.get(name), Choice)
         cells[name] = escape(text) if is_text or not text.strip() else text
     return cells
 
