@@ -13,6 +13,7 @@ from bayesopt_cli.ledger.cells import escape
 from bayesopt_cli.ledger.csv_file import join_line, own_lines
 from bayesopt_cli.ledger.layout import csv_text
 from bayesopt_cli.show.answer import observed_best
+from bayesopt_cli.show.checkpoints import checkpoint_lines
 from bayesopt_cli.show.formats import print_exactly, print_json, print_trials, setting_data
 from bayesopt_cli.show.prediction_table import estimates_data
 from bayesopt_cli.show.summary import shell_lines
@@ -69,6 +70,7 @@ def _lines(config: Config, title: str, picks: Sequence[Pick], to_run: Trial | No
     columns += parameter_columns([parameter.name for parameter in config.space.searched], trials)
     lines = [paint(title, bold=True), *table([column for column in columns if any(column.cells)], width_of(sys.stdout))]
     if to_run and (commands := shell_lines(config, to_run)):
+        lines += checkpoint_lines(config, to_run)
         lines += ["", *(paint(printable_lines(command), bold=True) for command in commands)]
     return lines
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bayesopt_cli.config.config import Config
-from bayesopt_cli.config.secrets import Secrets
 from bayesopt_cli.core.figures import counted, reading
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.setting import Settings
 from bayesopt_cli.core.trial import Trial
 from bayesopt_cli.placeholders.quoting import quote
+from bayesopt_cli.show.checkpoints import checkpoint_lines, lines_from_the_start
 from bayesopt_cli.show.gain import Gains
 from bayesopt_cli.show.table import pairs
 from bayesopt_cli.show.terminal import paint, printable, printable_lines
@@ -31,6 +31,7 @@ def summary(
         values = ", ".join(f"{name} {reading(defaults, name)}" for name in config.objectives)
         lines.append(paint(printable(f"The defaults (trial {defaults.id}) gave {values}."), dim=True))
     if commands:
+        lines += checkpoint_lines(config, chosen[0])
         lines += ["", *(paint(printable_lines(command), bold=True) for command in commands)]
     return lines
 
@@ -48,7 +49,7 @@ def command_lines(config: Config, trial: Trial) -> list[str]:
     if trial.members:
         trial = trial._replace(instance=trial.members[0].instance)
     commands = filter(None, (config.setup, config.command, config.teardown))
-    return Secrets(config).lines_to_paste(commands, config.filling(trial))
+    return lines_from_the_start(config, trial, commands)
 
 
 def _card(config: Config, trial: Trial, comparison: Gains) -> list[str]:

@@ -1,4 +1,7 @@
+import html
+import re
 import signal
+import subprocess
 import time
 
 import pytest
@@ -48,3 +51,24 @@ def test_a_retry_from_a_finished_checkpoint_still_gets_its_result(project):
     project.write("crash", "")
     project.call("run")
     assert_nothing_is_lost(project)
+
+
+def test_the_command_of_the_best_trains_again_and_leaves_its_checkpoint_alone(project):
+    prepare(project)
+    project.call("run")
+    project.call("add", "x=0.9", "epochs=27", "y=0.9")
+    project.call("add", "x=0.8", "epochs=27", "y=0.8")
+    best = project.json("best")[0]
+    finished = project.call("best", "--format", "{trial.checkpoint}").stdout.strip()
+
+    def report():
+        project.call("report", "--to", project.folder / "page.html")
+        return html.unescape((project.folder / "page.html").read_text(encoding="utf-8"))
+
+    for show in (lambda: project.call("best").stdout, lambda: project.call("best", "--predicted").stdout, report):
+        text = show()
+        assert f"is in {finished}" in text
+        command = re.search(r"mkdir -p .*\nsh train.sh [^<\n]*", text)[0]
+        assert finished not in command
+        printed = subprocess.check_output(command, shell=True, cwd=project.folder, text=True)
+        assert float(printed.removeprefix("y:")) == best["metrics"]["y"]

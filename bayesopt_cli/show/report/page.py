@@ -16,6 +16,7 @@ from bayesopt_cli.core.setting import Settings
 from bayesopt_cli.core.trial import FINISHED, Status, Trial
 from bayesopt_cli.core.versions import standing
 from bayesopt_cli.insight.findings import Description, Explanation, Landscape
+from bayesopt_cli.show.checkpoints import checkpoint_lines
 from bayesopt_cli.show.explanation_text import interval, length_scale, model_facts, percent
 from bayesopt_cli.show.gain import Gains
 from bayesopt_cli.show.report import history_plots, model_plots
@@ -125,6 +126,7 @@ def _answer(config: Config, trial: Trial, comparison: Gains) -> Json:
         ],
         "parameters": list(trial.point.items()),
         "command": "\n".join(command_lines(config, trial)),
+        "checkpoint": "".join(checkpoint_lines(config, trial)),
     }
 
 
