@@ -16,6 +16,7 @@ from bayesopt_cli.core import ranking
 from bayesopt_cli.core import trial as rows
 from bayesopt_cli.core.curve import with_curve
 from bayesopt_cli.core.errors import BayesoptError, InputError
+from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.noise import interval_of
 from bayesopt_cli.core.trial import SECONDS_METRIC, Result, Status
 from bayesopt_cli.exchange.words import read_point, read_result, read_trial
@@ -86,7 +87,9 @@ class Search:
         deadline = time.monotonic() + (self._config.max_time or float("inf"))
         error = None
         try:
-            while not failures.explain() and time.monotonic() < deadline:
+            while not failures.explain():
+                if time.monotonic() >= deadline and not Levels(self._config, study.trials()).has_only_screened:
+                    break
                 bar.draw()
                 if not (
                     asked := study.ask(status=Status.RUNNING, lease=True, seconds_left=deadline - time.monotonic())

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from statistics import fmean, median
+from statistics import fmean, median, mode
 
 from bayesopt_cli.core.curve import MILESTONES
 from bayesopt_cli.core.problem import Problem
@@ -39,7 +39,9 @@ class Levels:
         if self.top is None:
             return None
         fidelity, aim = self._fidelity, LOW_SHARE * self.top
-        if isinstance(fidelity, Range):
+        if in_use := [level for level in self._levels_in_use() if 0.25 < level / aim <= 2]:
+            low = mode(in_use)  # or raising the top would throw the screens away
+        elif isinstance(fidelity, Range):
             low = float(fidelity.nearest(aim))
         elif fidelity:
             offered = list(map(fidelity.number, fidelity.values))
@@ -49,6 +51,12 @@ class Levels:
             nearest = min(MILESTONES, key=lambda steps: abs(math.log(steps / aim)))
             low = next((steps for steps in used if steps in MILESTONES), nearest)
         return low if low < self.top else None
+
+    @property
+    def has_only_screened(self) -> bool:
+        """Whether a setting could be promoted, and no whole trial has begun."""
+        begun = [trial for trial in self.trials if trial.status not in (Status.QUEUED, Status.REMOVED)]
+        return all(map(self.of, begun)) and any(t.status == Status.OK and self.of(t) == self.low for t in begun)
 
     def of(self, trial: Trial) -> Level:
         if not self._fidelity:
@@ -99,11 +107,24 @@ class Levels:
         timed = [trial for trial in self._timed.values() if self.of(trial) is None] or self._timed.values()
         return median((trial.seconds or 0) / self.cost([trial]) for trial in timed) if timed else None
 
+    def _levels_in_use(self) -> list[float]:
+        """Of each trial that the search ran below the top, if the fidelity still offers it."""
+        if not (fidelity := self._fidelity):
+            return []
+        values = [t.point[fidelity.name] for t in self.trials if t.origin != Origin.ADDED and self.of(t)]
+        if isinstance(fidelity, Range):
+            offered = {float(fidelity.nearest(fidelity.number(value))) for value in set(values)}
+        else:
+            offered = set(map(fidelity.number, fidelity.values))
+        return [level for level in map(fidelity.number, values) if level in offered]
+
     def _resumed_from(self, trial: Trial) -> Level:
         """The level that the checkpoint of its setting had reached."""
-        first = self._ran.get(trial.first or 0) if self.problem.resumes else None
-        reached = first and self.of(first)
-        return reached if reached and reached < (self.of(trial) or self.top or 0) else None
+        if not (self.problem.resumes and trial.first):
+            return None
+        earlier = (each for each in self._ran_by_setting.get(trial.first, ()) if each.id < trial.id)
+        reached = max((self.of(each) or 0 for each in earlier), default=0)
+        return reached if 0 < reached < (self.of(trial) or self.top or 0) else None
 
     def _work(self, level: Level, resumed_from: Level) -> float:
         assert self.top
@@ -112,6 +133,13 @@ class Levels:
     @cached_property
     def _ran(self) -> dict[int, Trial]:
         return {trial.id: trial for trial in self.trials if trial.status in _RAN_WELL and trial.origin != Origin.ADDED}
+
+    @cached_property
+    def _ran_by_setting(self) -> dict[int, list[Trial]]:
+        settings: dict[int, list[Trial]] = {}
+        for trial in self._ran.values():
+            settings.setdefault(trial.first or trial.id, []).append(trial)
+        return settings
 
     @cached_property
     def _timed(self) -> dict[int, Trial]:

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from bayesopt_cli.core.figures import counted, figure
+from bayesopt_cli.core.figures import figure
 from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.insight.findings import Advice
 from bayesopt_cli.search.foresight import foresight
 from bayesopt_cli.search.schedule import DEAREST
+
+FEWEST_PAIRS = 3  # one pair keeps its order by chance half the time
 
 
 def how_levels_predict(levels: Levels) -> Iterator[Advice]:
@@ -21,17 +23,19 @@ def how_levels_predict(levels: Levels) -> Iterator[Advice]:
     for goal in problem.goals:
         found = foresight(levels, goal)
         signs = [(a[0] - b[0]) * (a[1] - b[1]) for a, b in combinations(found.pairs, 2)]
-        if not (pairs := sum(sign != 0 for sign in signs)):
-            text = f"Too few settings have run both at {where} and in full to tell how well it predicts {goal.name}."
-        else:
+        if (pairs := sum(sign != 0 for sign in signs)) >= FEWEST_PAIRS:
             text = (
                 f"Of the {len(found.pairs)} settings that ran both at {where} and in full, {goal.name} kept its order "
-                f"in {sum(sign > 0 for sign in signs)} of {counted(pairs, 'pair')}. "
+                f"in {sum(sign > 0 for sign in signs)} of {pairs} pairs."
             )
-            if found.is_overtaken:
-                text += "The best one had looked poor there, so the search has gone over to whole trials."
-            elif found.is_unsettled:
-                text += "Curves gain more after it than they differ by in the end, so the search runs whole trials."
-            else:
-                text += "The best one had looked good there too, so the search relies on screening."
+        else:
+            text = f"Too few settings have run both at {where} and in full to tell how well it predicts {goal.name}."
+        if found.is_overtaken:
+            text += " The best one had looked poor there, so the search has gone over to whole trials."
+        elif found.is_unsettled:
+            text += " Curves gain more after it than they differ by in the end, so the search runs whole trials."
+        elif found.is_reversed:
+            text += " The leader there got much worse in full, so the search has gone over to whole trials."
+        elif pairs >= FEWEST_PAIRS:
+            text += " The best one had looked good there too, so the search relies on screening."
         yield Advice("screening", text, [name] if name else [])

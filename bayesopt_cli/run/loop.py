@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError, InputError
+from bayesopt_cli.core.levels import Levels
 from bayesopt_cli.core.trial import FAILURES, SECONDS_METRIC, Origin, Result, Status, Trial
 from bayesopt_cli.core.units import mismatch
 from bayesopt_cli.execute import kept
@@ -135,6 +136,7 @@ class _Search:
     def _may_start(self) -> bool:
         max_time = self._config.max_time
         is_late = max_time is not None and time.monotonic() - self._began >= max_time
+        is_late = is_late and not Levels(self._config, self._study.trials()).has_only_screened
         return not (is_late or self._workers.signal or self._error or self._failures.explain())
 
     def _start_batch(self) -> bool:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 FEWEST_TO_GUIDE = 3  # results that are no whole trial's
 ELSEWHERE = "the trials outside today's space"
+OTHER_LEVELS = "the trials at other values of the fidelity"
 
 
 class Histories(NamedTuple):
@@ -49,6 +50,8 @@ class Evidence:
         if self._problem.model.plain or not self.region.encoding.dims:
             return histories
         sources = [*self._problem.sources(), *sources, Source(ELSEWHERE, self._left_out(levels, histories))]
+        if levels.problem.space.fidelity:
+            sources.append(Source(OTHER_LEVELS, [t for t in levels.trials if levels.of(t) not in (None, levels.low)]))
         kept = self._precedents
         self._precedents = {s.name: self._precedent(s, kept.get(s.name)) for s in sources if s.finished}
         precedents = list(self._precedents.values())

@@ -15,7 +15,7 @@ from bayesopt_cli.core.trial import Origin
 from bayesopt_cli.model.arrays import Array
 from bayesopt_cli.search.design import Grid, initial_points, random_points
 from bayesopt_cli.search.encoding import row_keys
-from bayesopt_cli.search.evidence import ELSEWHERE, Evidence, Histories
+from bayesopt_cli.search.evidence import ELSEWHERE, OTHER_LEVELS, Evidence, Histories
 from bayesopt_cli.search.history import History
 from bayesopt_cli.search.schedule import Stage
 from bayesopt_cli.search.tactics import Tactic
@@ -103,6 +103,7 @@ class Proposer:
             return None
         # What a narrowed space has left out is seldom better than what it has kept.
         wanted = [p for p in histories.precedents if p.source.name != ELSEWHERE or results < INITIAL_TRIALS]
+        wanted = [p for p in wanted if p.source.name != OTHER_LEVELS or not histories.low]  # or else it is promoted
         rows = np.concatenate([history.x[:0], *(precedent.winner for precedent in wanted)])
         expected = sum((guide.mean(rows) for guide in history.guides.get(0, ())), np.zeros(len(rows)))
         return self._first_new(rows[np.argsort(expected, kind="stable")], history)
@@ -112,6 +113,8 @@ class Proposer:
         rows = screened.x[np.lexsort((screened.values[:, 0], screened.merit))]
         if self._has_model and histories.whole.ok.any() and len(rows):
             rows = self._guided.best_to_promote(rows, histories)
+        if not histories.whole.ok.any():  # as after the top was raised
+            rows = np.concatenate([*(p.winner for p in histories.precedents if p.source.name == OTHER_LEVELS), rows])
         point = self._first_new(rows, histories.whole)
         return None if point is None else Proposal(point, Origin.PROMOTED)
 

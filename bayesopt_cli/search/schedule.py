@@ -7,7 +7,7 @@ import math
 from enum import Enum, auto
 
 from bayesopt_cli.core import ranking
-from bayesopt_cli.core.levels import Levels
+from bayesopt_cli.core.levels import SHORTEST_TIMED, Levels
 from bayesopt_cli.core.trial import Status
 from bayesopt_cli.search.foresight import foresight
 
@@ -16,6 +16,7 @@ ROUND = 15  # whole trials' worth of work
 MOST_SCREENING = 0.6  # of the budget
 LAST_SCREENING = 0.8  # of the budget: the rest is for finishing the leaders
 PROMOTED_SHARE = 0.3  # of the work while screening, so that a search can be stopped at any time
+SHORT_SCREEN = 60  # seconds; it may be mostly start-up, which only a whole trial shows, so the first one comes early
 FIRST_CURVES = 2  # run to their end before any is cut short
 DEAREST = 0.6  # a level that costs more than this saves too little
 
@@ -43,7 +44,10 @@ def next_stage(levels: Levels, horizon: float = math.inf) -> Stage:
     has_room = screening < MOST_SCREENING * horizon and spent + price <= min(LAST_SCREENING * horizon, horizon - 1)
     if len(screens) < quota and has_room and price <= DEAREST:
         promoted = sum(trial.first is not None for trial in whole) + 1
-        return Stage.PROMOTE if promoted <= PROMOTED_SHARE * (screening + promoted) else Stage.SCREEN
+        is_due = promoted <= PROMOTED_SHARE * (screening + promoted)
+        if not whole and SHORTEST_TIMED <= price * (levels.whole_seconds or 0) <= SHORT_SCREEN:
+            is_due = screening > 1 - 1e-6
+        return Stage.PROMOTE if is_due else Stage.SCREEN
     if not has_model or (screens and begun[-1] is screens[-1] and foresight(levels, problem.goals[0]).has_new_leader):
         return Stage.PROMOTE
     # Every other whole trial ignores the low level, or nothing would show that it misleads.
