@@ -48,6 +48,7 @@ class LazyGroup(click.Group):
         gc.disable()  # modules are many objects and no garbage; not searching them saves a tenth of a quick command
         command = listed and import_module(f"bayesopt_cli.cli.{name}").command
         gc.freeze()
+        gc.set_threshold(20_000)  # nor are a long ledger's rows
         gc.enable()
         return name, command, rest
 

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from statistics import NormalDist
+from statistics import NormalDist, median
 
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.setting import Setting
 from bayesopt_cli.core.student import critical, mean_interval
-from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.core.trial import Status, Trial
 
 POOLED_FREEDOM = 12  # noise differs over the space, so only as many of the leaders are pooled as give this
 LUCK = 1.4
+SCATTERS = 4.5  # median absolute deviations: about three standard deviations
 CONFIRMED_RISK = 0.02  # the leader is the best of several in those rounds too
 
 
@@ -63,7 +64,9 @@ class Noise:
         shares = [math.copysign(1, gap) * lead(ours[name], theirs[name]) for name in ours.keys() & theirs.keys()]
         if len(shares) > 1 and mean_interval(shares, 0.1 / self._rivals).low > 0:
             return Verdict.CLEAR
-        return Verdict.ONE_RUN if min(shares, default=0) >= 0 else Verdict.LEVEL
+        scatter = median(abs(share - median(shares)) for share in shares) if min(shares, default=0) < 0 else 0
+        whole = lead(self._goal.cost_of(chosen), self._goal.cost_of(other))
+        return Verdict.LEVEL if abs(whole) < SCATTERS * scatter else Verdict.ONE_RUN
 
 
 def lead(cost: float | None, other: float | None) -> float:
@@ -86,8 +89,15 @@ def costs_by_round(problem: Problem, goal: Goal, trials: Sequence[Trial]) -> dic
         if trial.extra:
             rounds.setdefault(trial.seed, []).append(trial)
     settings = {seed: Setting(problem, runs) for seed, runs in rounds.items()}
-    whole = {seed: s.summary for seed, s in settings.items() if len(s.results) >= problem.runs_per_trial}
+    size = len(solved_in_search(problem, trials))
+    whole = {seed: s.summary for seed, s in settings.items() if len(s.results) >= size}
     return {seed: goal.cost_of(summary) or 0.0 for seed, summary in whole.items() if summary}
+
+
+def solved_in_search(problem: Problem, trials: Sequence[Trial]) -> list[str | None]:
+    """The instances that a round of `confirm` runs for a setting; without instances, a single None."""
+    solved = {trial.instance for trial in trials if trial.status == Status.OK and not trial.extra}
+    return [name for name in problem.instances if name in solved] or [None]
 
 
 def interval_of(goal: Goal, trial: Trial) -> tuple[float, float] | None:

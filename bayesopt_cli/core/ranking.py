@@ -62,7 +62,7 @@ def _layered(settings: Settings) -> Iterator[tuple[int, Trial]]:
     def order(setting: Setting) -> tuple[int, float, int]:
         trial = setting.summary
         assert trial
-        return setting.faults, (goal.cost_of(trial) or 0) + noise.handicap(trial), trial.id
+        return setting.faults, (goal.cost_of(trial) or 0) + (noise.sd and noise.handicap(trial)), trial.id
 
     rivals.sort(key=order)  # and only then the dearer test, since usually the first is eligible
     return enumerate(setting.summary for setting in _as_confirmed(filter(_is_eligible, rivals)) if setting.summary)
@@ -127,7 +127,8 @@ def goal_reached(settings: Settings, trials: Sequence[Trial]) -> Reason | None:
     if problem.target is None and problem.patience is None:
         return None
     leaders = [trial for trial in best_of(settings.update(trials)) if trial.runs >= len(problem.instances)]
-    if problem.target and any(_costs(problem, trial)[0] <= goal.cost(problem.target.value) for trial in leaders):
+    sound = (trial for trial in leaders if all(run.status == Status.OK for run in trial.members))
+    if problem.target and any(_costs(problem, trial)[0] <= goal.cost(problem.target.value) for trial in sound):
         return "target"
     if problem.patience and leaders and _work_since(problem, leaders, trials) > problem.patience - 1e-6:
         return "patience"

@@ -12,6 +12,8 @@ from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Point
 from bayesopt_cli.core.trial import FAILURES, FINISHED, SECONDS_METRIC, Status, Trial
 
+Key = frozenset[tuple[str, str]]  # a point's items
+
 COMBINATIONS: dict[str, Callable[[Sequence[float]], float]] = {"mean": fmean, "median": median, "worst": max}
 
 
@@ -22,13 +24,11 @@ class Setting:
         """`trials` are in order of id."""
         self.problem, self.trials = problem, trials
         self.id, self.point = trials[0].id, trials[0].point
-
-    @cached_property
-    def results(self) -> list[Trial]:
-        """The trials that gave every objective; with instances, on one of today's."""
-        instances, objectives = self.problem.instances, self.problem.objectives
-        ran = [t for t in self.trials if t.status == Status.OK and (not instances or t.instance in instances)]
-        return [trial for trial in ran if None not in map(trial.value, objectives)]
+        instances, objectives = problem.instances, problem.objectives
+        ran = (t for t in trials if t.status == Status.OK and (not instances or t.instance in instances))
+        self.results = [trial for trial in ran if None not in map(trial.value, objectives)]  # with every objective
+        if len(trials) == len(self.results) == 1 and not instances:  # as most are, in ledgers of any length
+            self.summary, self.faults = trials[0], 0
 
     @cached_property
     def is_inside(self) -> bool:
@@ -116,9 +116,9 @@ class Settings:
 
     def __init__(self, problem: Problem, trials: Sequence[Trial] = ()) -> None:
         self.problem = problem
-        self._by_point: dict[frozenset[tuple[str, str]], Setting] = {}
+        self._by_point: dict[Key, Setting] = {}
         self._trials: Sequence[Trial] = ()
-        self._points: dict[int, frozenset[tuple[str, str]]] = {}  # by trial
+        self._points: dict[int, Key] = {}  # by trial
         self.update(trials)
 
     @property
@@ -154,7 +154,7 @@ class Settings:
 
     def record(self, trials: Iterable[Trial]) -> None:
         """New trials, or new versions of known ones."""
-        changes: dict[frozenset[tuple[str, str]], dict[int, Trial | None]] = {}
+        changes: dict[Key, dict[int, Trial | None]] = {}
         for trial in trials:
             if trial.id in self._points:
                 changes.setdefault(self._points.pop(trial.id), {})[trial.id] = None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError, InputError
-from bayesopt_cli.core.noise import costs_by_round
+from bayesopt_cli.core.noise import costs_by_round, solved_in_search
 from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.setting import Setting
 from bayesopt_cli.core.student import Interval, mean_interval
@@ -40,10 +40,11 @@ class Confirmation(Planner):
         if len(problem.goals) > 1:
             raise InputError("confirm needs a single objective: with several, no one setting wins.")
         self._last_id, trials = trials[-1].id, standing(trials)
-        defaults = self.settings.update(trials).defaults
-        self._defaults = defaults.summary if defaults else None
-        chosen = [*ranking.ranked(problem, trials)[:top], *filter(None, [self._defaults])]
-        self.contenders = list({trial.id: trial for trial in chosen}.values())
+        defaults, leaders = self.settings.update(trials).defaults, ranking.ranked(problem, trials)
+        self._instances = solved_in_search(problem, leaders[0].members)
+        rivals = [trial for trial in leaders if {*solved_in_search(problem, trial.members)} == {*self._instances}]
+        self._defaults = next((trial for trial in rivals if defaults and trial.point == defaults.point), None)
+        self.contenders = list({trial.id: trial for trial in [*rivals[:top], self._defaults] if trial}.values())
         if (count := len(self.contenders)) < 2:
             raise BayesoptError(
                 f"confirm compares two settings or more, and has {count}. Run more trials, or raise --top."
@@ -60,7 +61,7 @@ class Confirmation(Planner):
         self, trials: Sequence[Trial], trial_id: int, budget: float | None, seconds_left: float | None = None
     ) -> Trial | ranking.Reason:
         own, finding = self._own(trials), self.finding(trials)
-        if finding.is_settled or len(finding.order) < 2:
+        if finding.is_settled or not finding.order:
             return "budget"
         begun = {(t.first, t.seed, t.instance) for t in own}
         out = {trial.id for trial in finding.failed}
@@ -76,12 +77,14 @@ class Confirmation(Planner):
         runs = {each.id: [trial for trial in own if trial.first == each.id] for each in self.contenders}
         failed = [each for each in self.contenders if not self._holds(runs[each.id])]
         costs = {
-            each.id: costs_by_round(problem, goal, runs[each.id]) for each in self.contenders if each not in failed
+            each.id: costs_by_round(problem, goal, [*(t for t in each.members if not t.extra), *runs[each.id]])
+            for each in self.contenders
+            if each not in failed
         }
         columns: dict[int, list[float]] = {each: [] for each in costs}
         finding = self._judged(columns, failed)
         for seed in self._seeds:
-            if not (finding.is_settled and finding.rounds) and costs and all(seed in each for each in costs.values()):
+            if not finding.is_settled and costs and all(seed in each for each in costs.values()):
                 columns = {each: [*columns[each], costs[each][seed]] for each in costs}
                 finding = self._judged(columns, failed)
         return finding
@@ -93,7 +96,7 @@ class Confirmation(Planner):
         means = {each: self._problem.goals[0].value(sum(costs[each]) / rounds) for each in costs if rounds}
         reference = self._defaults if self._defaults in order else next(iter(order[1:]), None)
         if rounds < FEWEST_ROUNDS or not reference:
-            return Finding(order, failed, means, rounds, len(order) == 1, reference, None)
+            return Finding(order, failed, means, rounds, len(order) == 1 and rounds > 0, reference, None)
         pairs = count - 1 if reference is self._defaults else count * (count - 1) / 2
         risk = (FINAL_RISK if rounds == most else EARLY_RISK / (most - FEWEST_ROUNDS)) / pairs
         winner = costs[order[0].id]
@@ -105,21 +108,19 @@ class Confirmation(Planner):
         return Finding(order, failed, means, rounds, is_settled, reference, gains[reference.id])
 
     def _holds(self, runs: Sequence[Trial]) -> bool:
-        """A leader that fails, or that breaks a constraint over its new runs, is out."""
-        summary = Setting(self._problem, runs).summary if runs else None
-        is_whole = summary and summary.runs % self._problem.runs_per_trial == 0
-        breaks = summary and is_whole and summary.runs > 1 and not ranking.is_feasible(self._problem, summary)
-        is_defaults = self._defaults and runs and runs[0].first == self._defaults.id
-        return not (any(trial.status in FAILURES for trial in runs) or (breaks and not is_defaults))
+        """A leader that fails, or that breaks a constraint over two rounds or more, is out."""
+        summary, size = Setting(self._problem, runs).summary if runs else None, len(self._instances)
+        is_judged = summary and summary.runs % size == 0 and summary.runs > size
+        breaks = summary and is_judged and not ranking.is_feasible(self._problem, summary)
+        return not (breaks or any(trial.status in FAILURES for trial in runs))
 
     def _own(self, trials: Sequence[Trial]) -> list[Trial]:
         return [trial for trial in trials if trial.id > self._last_id and trial.extra]
 
     def _round(self, seed: int) -> list[Trial]:
         blank = Trial(0, Status.QUEUED, {}, seed=seed, origin=Origin.REPEAT, extra=True)
-        instances: Sequence[str | None] = list(self._problem.instances) or (None,)
         return [
             blank._replace(point=each.point, first=each.id, instance=instance)
-            for instance in instances
+            for instance in self._instances
             for each in self._rng.sample(self.contenders, len(self.contenders))
         ]

@@ -90,6 +90,8 @@ def _estimates(runs: _Runs, values: Array, rule: str) -> tuple[Array, Array]:
         return np.asarray(sign * np.exp(np.minimum(sign * guess, 300)) if sign else guess)
 
     weights = spread * (abs(expected(np.zeros(1))[0]) if sign and rule == "mean" else 1)
+    if rule == "worst":
+        weights = weights / (1 + np.argsort(np.argsort(-level))) ** 2
     shares = weights[runs.instances]
     with np.errstate(invalid="ignore"):
         qualities = (scaled - level[runs.instances]) / spread[runs.instances]

@@ -2,8 +2,11 @@
 
 import math
 import random
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
+from statistics import fmean
 
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.noise import lead
@@ -17,6 +20,7 @@ LAST_SHARE = 0.25  # of the budget, which goes to them too
 STEP_GROWTH = 1.25  # of a setting's instances, from one look at the model to the next
 FEWEST_TO_DROP = 3  # instances
 DROPPING_RISK = 0.1
+GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread evenly
 CUTOFF = 4  # times the best setting's seconds on the instance
 CUTOFF_MARGIN = 1.0  # seconds
 
@@ -36,7 +40,10 @@ class Race:
         sound = [s for s in self._settings.all if s.begun and len(s.missed) <= len(s.solved) and s.is_inside]
         most = max((len(setting.begun) for setting in sound), default=self._size)
         furthest = [setting for setting in sound if len(setting.begun) == most < self._size]
-        return self._best if self._best in furthest else next(iter(furthest), None)
+        if furthest:
+            return self._best if self._best in furthest else furthest[0]
+        defaults = self._settings.defaults  # the gain is measured against them, also after instances were added
+        return defaults if defaults in sound and defaults and len(defaults.begun) < self._size else None
 
     @cached_property
     def hopefuls(self) -> list[Setting]:
@@ -76,12 +83,15 @@ class Race:
         return max(rated, key=lambda pair: pair[0] - math.log(self._size - len(pair[1].begun)))[1]
 
     def on_next_instance(self, trial: Trial) -> Trial:
-        """All share one shuffled order. Each enters it at another place, or the first instances would decide alone."""
-        setting, order = self._settings.at(trial.point), _shuffled(tuple(self._problem.instances), self._problem.seed)
-        start = (setting.id if setting else trial.id) % self._size
-        begun = setting.begun if setting else ()
-        instance = next((name for name in order[start:] + order[:start] if name not in begun), order[start])
-        return trial._replace(instance=instance, first=setting.id if setting and setting.id != trial.id else None)
+        """Settings start on different instances, or the first few would decide alone; more often on weighty ones."""
+        setting = self._settings.at(trial.point)
+        first, begun = (setting.id, setting.begun) if setting else (trial.id, set())
+        weights = _weights(self._best) if self._best else {}
+        order = _shuffled(tuple(self._problem.instances), self._problem.seed)
+        left = [name for name in order if name not in begun] or order
+        ends = list(accumulate(weights.get(name, 1.0) for name in left))
+        instance = left[bisect_left(ends, (first + len(begun)) * GOLDEN_RATIO % 1 * ends[-1])]
+        return trial._replace(instance=instance, first=first if first != trial.id else None)
 
     def continued(self, setting: Setting, trial_id: int) -> Trial:
         return self.on_next_instance(Trial(trial_id, Status.QUEUED, setting.point, origin=Origin.PROMOTED))
@@ -114,8 +124,27 @@ def _is_beaten(setting: Setting, best: Setting | None) -> bool:
         return len(setting.missed) > len(setting.solved)
     if len(setting.missed) > len(best.missed) or setting.missed.keys() - best.missed.keys():
         return True
-    leads = _leads(setting, best) if len(best.problem.goals) == 1 else []
-    return len(leads) >= FEWEST_TO_DROP and mean_interval(leads, DROPPING_RISK).high < 0
+    if len(best.problem.goals) > 1 or not (setting.summary and best.summary):
+        return False
+    if best.problem.combine == "worst":
+        cost = best.problem.goals[0].cost_of
+        return (cost(setting.summary) or 0) > (cost(best.summary) or 0) and len(setting.solved) > 1
+    leads, weights = _leads(setting, best), _weights(best)
+    shares = [weights.get(name, 1.0) for name in setting.solved]
+    is_fair = len(leads) >= FEWEST_TO_DROP and fmean(shares) > 0.5  # not only instances that hardly count
+    return is_fair and fmean(leads, shares) < 0 and mean_interval(leads, DROPPING_RISK).high < 0
+
+
+@lru_cache(maxsize=4)
+def _weights(best: Setting) -> dict[str | None, float]:
+    """Roughly how much each instance decides about the combined result; 1 on average."""
+    costs = {name: best.problem.goals[0].cost_of(run) or 0.0 for name, run in best.solved.items()}
+    if best.problem.combine == "worst":
+        sizes = {name: 1 / rank**2 for rank, name in enumerate(sorted(costs, key=costs.__getitem__, reverse=True), 1)}
+    else:
+        sizes = {name: abs(cost) if best.problem.combine == "mean" else 1 for name, cost in costs.items()}
+    typical = fmean(sizes.values()) or 1
+    return {name: 0.1 + 0.9 * size / typical for name, size in sizes.items()}
 
 
 def _leads(setting: Setting, best: Setting) -> list[float]:

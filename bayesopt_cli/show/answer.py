@@ -3,23 +3,26 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from bayesopt_cli.config.config import Config
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.errors import BayesoptError
 from bayesopt_cli.core.figures import reading
+from bayesopt_cli.core.setting import Settings
 from bayesopt_cli.core.trial import Status, Trial
 from bayesopt_cli.show.formats import print_json, print_trials, setting_data
 from bayesopt_cli.show.terminal import print_lines, width_of
 
 
 def print_best(config: Config, trials: Sequence[Trial], output_format: str, top: int | None = None) -> None:
-    chosen = observed_best(config, trials, top)
+    settings = Settings(config, trials)
+    chosen = _chosen(config, settings, trials, top)
     if output_format == "table":
         from bayesopt_cli.show.summary import summary  # scripts do not pay for what only people need
 
         title = f"Pareto set: {len(chosen)} trials" if top is None else f"The best {len(chosen)} trials"
-        print_lines(summary(config, title, chosen, trials, width_of(sys.stdout)))
+        print_lines(summary(config, title, chosen, settings, width_of(sys.stdout)))
     elif output_format == "json":
         print_json(setting_data(config, trial) for trial in chosen)
     else:
@@ -28,7 +31,11 @@ def print_best(config: Config, trials: Sequence[Trial], output_format: str, top:
 
 def observed_best(config: Config, trials: Sequence[Trial], top: int | None = None) -> list[Trial]:
     """The best trial, the Pareto set or the `top` few. Raises BayesoptError if no trial is feasible."""
-    chosen = ranking.best(config, trials) if top is None else ranking.ranked(config, trials)[:top]
+    return _chosen(config, Settings(config, trials), trials, top)
+
+
+def _chosen(config: Config, settings: Settings, trials: Sequence[Trial], top: int | None) -> list[Trial]:
+    chosen = ranking.best_of(settings) if top is None else list(islice(ranking.in_order(settings), top))
     if not chosen:
         raise BayesoptError(_why_none(config, trials))
     return chosen

@@ -32,6 +32,8 @@ class Gains:
             return ""
         if trial.id == defaults.id:
             return "the defaults"
+        if not ranking.is_feasible(self._problem, defaults):
+            return "the defaults break a constraint"
         if value == before:
             return "as with the defaults"
         amount, verdict = share_of(abs(value - before), value, before), self._noise(goal).verdict(trial, defaults)

@@ -16,11 +16,9 @@ from bayesopt_cli.show.terminal import paint, printable, printable_lines
 from bayesopt_cli.show.trial_table import BEST, metric_names, trial_table
 
 
-def summary(
-    config: Config, title: str, chosen: Sequence[Trial], trials: Sequence[Trial], width: int | None
-) -> list[str]:
-    """One trial in full, or several as a table under `title`. `trials` is the whole search."""
-    gains = Gains(Settings(config, trials))
+def summary(config: Config, title: str, chosen: Sequence[Trial], settings: Settings, width: int | None) -> list[str]:
+    """One trial in full, or several as a table under `title`."""
+    gains = Gains(settings)
     if len(chosen) == 1:
         lines, commands = _card(config, chosen[0], gains), shell_lines(config, chosen[0])
     else:

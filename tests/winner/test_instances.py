@@ -168,3 +168,24 @@ def test_with_any_failures_and_order_the_budget_holds_and_the_best_is_whole(seed
         search.tell(trial, {"y": x + rng.gauss(0, 0.1), "z": 1 - x}, failed="no" if rng.random() < 0.03 else None)
     assert 3 * size < len(search.trials()) <= 4 * size
     assert {best.runs for best in search.front()} == {size}
+
+
+@pytest.mark.parametrize("method", ["bayes", "random"])
+@pytest.mark.parametrize(("combine", "size"), [("mean", 1000), ("worst", 10)])
+def test_losing_on_slight_instances_does_not_drop_what_wins_on_the_weighty_one(combine, size, method):
+    keys = {"instances": 10, "combine": combine, "method": method, "trials": 8}
+    search = Search({"minimize": "y", "parameters": {"x": X["x"] | {"default": 0.1}}} | keys)
+    assert search.optimize(lambda x, instance: 1 + x if instance else size * (1 - x / 2)).parameters["x"] > 0.7
+
+
+def test_a_setting_with_failures_does_not_reach_the_target():
+    search = Search({"minimize": "y", "parameters": X, "instances": 4, "trials": 4, "target": 1})
+    best = search.optimize(lambda x, instance: 0.1 if instance else 10 / (x < 0.8))
+    assert best.parameters["x"] < 0.8 and len(search.trials()) > 12
+
+
+def test_the_defaults_run_an_added_instance(tmp_path):
+    keys = {"minimize": "y", "parameters": X, "trials": 4, "dir": tmp_path}
+    Search(keys | {"instances": 3}).optimize(bowl)
+    (search := Search(keys | {"instances": 4})).optimize(bowl)
+    assert sum(row["x"] == 0.9 for row in search.trials()) == 4

@@ -105,3 +105,19 @@ def test_confirm_says_what_it_lacks(project):
     assert "--runs 6" in project.call("confirm", "--runs", 5, code=2).stderr
     project.config(command="echo y: 1{x}", minimize="y", parameters={"x": [1, 2, 3]})
     assert "older than the command" in project.call("confirm", code=1).stderr
+
+
+def test_confirm_leaves_out_defaults_that_break_a_constraint_and_an_instance_that_none_solves(project):
+    command = "test {trial.instance} != 1 && echo y: {x} && echo size: {x}"
+    parameters = {"x": {"values": [1, 2, 3], "default": 3}}
+    project.config(
+        command=command, maximize="y", parameters=parameters, instances=3, metrics=["size"], constraints=["size <= 2"]
+    )
+    assert "the defaults break a constraint" in project.call("run").stdout
+    project.call("add", "--queue", "x=1")
+    project.call("run")
+    [found] = project.json("confirm")
+    assert (
+        found["winner"]["parameters"] == {"x": 2} and found["rounds"] == 2 and found["gain"]["low"] == pytest.approx(1)
+    )
+    assert project.json("best") == [found["winner"]]
