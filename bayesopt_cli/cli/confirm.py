@@ -49,7 +49,12 @@ def command(config: Config, top: int, runs: int, quiet: bool, output_format: str
     finding, settings = confirmation.finding(study.rows()), Settings(config, study.trials())
     setting = settings.at(finding.order[0].point) if finding.order else None
     if not (setting and setting.summary):
-        raise BayesoptError("every leader failed, or broke a constraint. `bayesopt trials` gives the reasons.")
+        if removed := study.remove(finding.failures):  # more likely the script's fault than every setting's
+            raise BayesoptError(
+                f"no leader is left, and trial {removed[0].id} failed: {removed[0].note}. "
+                "Fix that and confirm again; these failures count for nothing."
+            )
+        raise BayesoptError("every leader broke a constraint when it ran again. Run more trials, or loosen it.")
     if output_format == "json":
         print_json([finding_data(config, finding, setting.summary)])
     else:

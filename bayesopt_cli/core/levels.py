@@ -97,15 +97,15 @@ class Levels:
 
     def cost(self, trials: Iterable[Trial]) -> float:
         if self.top is None:
-            share = 1 / self.problem.runs_per_trial
-            return sum(share if trial.instance else 1 for trial in trials)
+            instances, share = self.problem.instances, 1 / self.problem.runs_per_trial
+            return sum(share * (t.instance in instances) if t.instance and instances else 1 for t in trials)
         return sum(self.price(self.of(trial), self._resumed_from(trial)) for trial in trials)
 
     @cached_property
     def whole_seconds(self) -> float | None:
         """How long a whole trial typically takes from its start, judged by whole ones if there are any."""
         timed = [trial for trial in self._timed.values() if self.of(trial) is None] or self._timed.values()
-        return median((trial.seconds or 0) / self.cost([trial]) for trial in timed) if timed else None
+        return median((trial.seconds or 0) / (self.cost([trial]) or 1) for trial in timed) if timed else None
 
     def _levels_in_use(self) -> list[float]:
         """Of each trial that the search ran below the top, if the fidelity still offers it."""
@@ -120,7 +120,7 @@ class Levels:
 
     def _resumed_from(self, trial: Trial) -> Level:
         """The level that the checkpoint of its setting had reached."""
-        if not (self.problem.resumes and trial.first):
+        if not (self.problem.resumes and trial.first) or trial.origin == Origin.REPEAT:
             return None
         earlier = (each for each in self._ran_by_setting.get(trial.first, ()) if each.id < trial.id)
         reached = max((self.of(each) or 0 for each in earlier), default=0)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from statistics import NormalDist, median
+from statistics import NormalDist, fmean, median
 
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.problem import Problem
@@ -43,13 +43,17 @@ class Noise:
             return 0.0
         return LUCK * math.sqrt(2 * math.log(self._rivals / 2)) * self.sd * (1 + 2 / self.freedom) / trial.runs
 
+    def gain(self, chosen: Trial, other: Trial) -> float:
+        """By how much the first summary is better. Rounds of `confirm` tell it best: no choice has biased them."""
+        gains = gains_by_round(self._problem, self._goal, chosen.members, other.members)
+        return fmean(gains) if len(gains) > 1 else (self._goal.cost_of(other) or 0) - (self._goal.cost_of(chosen) or 0)
+
     def verdict(self, chosen: Trial, other: Trial) -> Verdict:
         """Whether two summaries differ, given that the first was chosen for its results among all the settings."""
-        goal = self._goal
-        gap = (goal.cost_of(other) or 0) - (goal.cost_of(chosen) or 0)
+        goal, gap = self._goal, self.gain(chosen, other)
         if len(gains := gains_by_round(self._problem, goal, chosen.members, other.members)) > 1:
             interval = mean_interval(gains, CONFIRMED_RISK)
-            return Verdict.CLEAR if min(interval.low * gap, interval.high * gap) > 0 else Verdict.LEVEL
+            return Verdict.LEVEL if interval.low <= 0 <= interval.high else Verdict.CLEAR
         if self._problem.instances:
             return self._over_instances(chosen, other, gap)
         if not self.freedom:
@@ -62,7 +66,9 @@ class Noise:
         """Each instance's difference as a share, since instances differ by orders of magnitude."""
         ours, theirs = ({t.instance: self._goal.cost_of(t) for t in each.members} for each in (chosen, other))
         shares = [math.copysign(1, gap) * lead(ours[name], theirs[name]) for name in ours.keys() & theirs.keys()]
-        if len(shares) > 1 and mean_interval(shares, 0.1 / self._rivals).low > 0:
+        risk = 0.05 / self._rivals
+        is_unanimous = min(shares, default=0) > 0 and 0.5 ** len(shares) < risk
+        if is_unanimous or (len(shares) > 1 and mean_interval(shares, 2 * risk).low > 0):
             return Verdict.CLEAR
         scatter = median(abs(share - median(shares)) for share in shares) if min(shares, default=0) < 0 else 0
         whole = lead(self._goal.cost_of(chosen), self._goal.cost_of(other))

@@ -126,13 +126,22 @@ def goal_reached(settings: Settings, trials: Sequence[Trial]) -> Reason | None:
     problem, goal = settings.problem, settings.problem.goals[0]
     if problem.target is None and problem.patience is None:
         return None
-    leaders = [trial for trial in best_of(settings.update(trials)) if trial.runs >= len(problem.instances)]
+    leaders = _whole_leaders(settings.update(trials))
     sound = (trial for trial in leaders if all(run.status == Status.OK for run in trial.members))
     if problem.target and any(_costs(problem, trial)[0] <= goal.cost(problem.target.value) for trial in sound):
         return "target"
-    if problem.patience and leaders and _work_since(problem, leaders, trials) > problem.patience - 1e-6:
-        return "patience"
-    return None
+    return "patience" if patience_left(settings, trials) < 1e-6 else None
+
+
+def patience_left(settings: Settings, trials: Sequence[Trial]) -> float:
+    """In whole trials. `settings` are those of `trials`."""
+    patience = settings.problem.patience
+    leaders = _whole_leaders(settings) if patience else []
+    return patience - _work_since(settings.problem, leaders, trials) if patience and leaders else math.inf
+
+
+def _whole_leaders(settings: Settings) -> list[Trial]:
+    return [trial for trial in best_of(settings) if trial.runs >= len(settings.problem.instances)]
 
 
 def _is_eligible(setting: Setting) -> bool:

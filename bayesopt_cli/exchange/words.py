@@ -46,7 +46,7 @@ def read_trial(problem: Problem, words: Sequence[str], queue: bool) -> Trial:
     instance = read_cell(cells, INSTANCE, unescape)
     if problem.instances and instance not in problem.instances and (instance or not queue):
         raise InputError(
-            f"Say which instance it is: {INSTANCE}=NAME. The config has {listing(list(problem.instances))}."
+            f"Give {INSTANCE}=NAME, where NAME is one of the config's: {listing(list(problem.instances))}."
         )
     cells.pop(INSTANCE, None)
     given = _point(problem, cells)

@@ -31,6 +31,7 @@ class Finding(NamedTuple):
     is_settled: bool  # the winner is better than each of the others
     reference: Trial | None  # the defaults, or else the runner-up
     gain: Interval | None  # over the reference; above 0 is better
+    failures: Sequence[int] = ()  # the trials that put contenders out
 
 
 class Confirmation(Planner):
@@ -87,7 +88,7 @@ class Confirmation(Planner):
             if not finding.is_settled and costs and all(seed in each for each in costs.values()):
                 columns = {each: [*columns[each], costs[each][seed]] for each in costs}
                 finding = self._judged(columns, failed)
-        return finding
+        return finding._replace(failures=[trial.id for trial in own if trial.status in FAILURES])
 
     def _judged(self, costs: dict[int, list[float]], failed: list[Trial]) -> Finding:
         """Any look and any pair might be the one that is reported, so they share the risk."""

@@ -116,7 +116,10 @@ class Planner:
         return trial
 
     def _race(self, now: _Moment, horizon: float) -> Race | None:
-        return Race(self.settings.update(now.levels.trials), now.spent, horizon) if self._problem.instances else None
+        if not self._problem.instances:
+            return None
+        settings = self.settings.update(now.levels.trials)
+        return Race(settings, now.spent, horizon, ranking.patience_left(settings, now.levels.trials))
 
     def _in_race(self, race: Race, now: _Moment, trial_id: int) -> Trial | None:
         if setting := race.under_way(now.levels.trials):

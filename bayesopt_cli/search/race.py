@@ -17,6 +17,7 @@ from bayesopt_cli.core.trial import SECONDS_METRIC, Origin, Status, Trial
 
 ROUND = 5  # whole trials' worth of work, of which the last goes to the leaders
 LAST_SHARE = 0.25  # of the budget, which goes to them too
+LAST_PATIENCE = 1.6  # whole trials: enough to finish a leader after a false start
 STEP_GROWTH = 1.25  # of a setting's instances, from one look at the model to the next
 FEWEST_TO_DROP = 3  # instances
 DROPPING_RISK = 0.1
@@ -28,16 +29,17 @@ CUTOFF_MARGIN = 1.0  # seconds
 class Race:
     """One moment of it."""
 
-    def __init__(self, settings: Settings, spent: float, horizon: float) -> None:
-        """`spent` and `horizon` are in whole trials."""
+    def __init__(self, settings: Settings, spent: float, horizon: float, patience_left: float) -> None:
+        """The numbers are in whole trials."""
         self._settings, self._problem, self._spent, self._horizon = settings, settings.problem, spent, horizon
+        self._patience_left = patience_left
         self._size = len(settings.problem.instances)
         self._runs_left = (horizon - spent) * self._size + 1e-3
 
     @cached_property
     def pacemaker(self) -> Setting | None:
         """The setting that must go on until one has run every instance; others are measured against it."""
-        sound = [s for s in self._settings.all if s.begun and len(s.missed) <= len(s.solved) and s.is_inside]
+        sound = [s for s in self._settings.all if s.begun and len(s.missed) <= len(s.solved) + 1 and s.is_inside]
         most = max((len(setting.begun) for setting in sound), default=self._size)
         furthest = [setting for setting in sound if len(setting.begun) == most < self._size]
         if furthest:
@@ -55,7 +57,8 @@ class Race:
     @property
     def is_for_leaders(self) -> bool:
         is_late = self._horizon - self._spent <= max(LAST_SHARE * self._horizon, 1) + 1e-6
-        return (is_late and self._horizon < math.inf) or self._spent % ROUND >= ROUND - 1 - 1e-6
+        is_last_chance = self._patience_left < LAST_PATIENCE
+        return (is_late and self._horizon < math.inf) or is_last_chance or self._spent % ROUND >= ROUND - 1 - 1e-6
 
     def under_way(self, trials: Sequence[Trial]) -> Setting | None:
         """The setting that goes on without asking the model: it is between two looks, or there is no model."""
@@ -86,7 +89,9 @@ class Race:
         """Settings start on different instances, or the first few would decide alone; more often on weighty ones."""
         setting = self._settings.at(trial.point)
         first, begun = (setting.id, setting.begun) if setting else (trial.id, set())
-        weights = _weights(self._best) if self._best else {}
+        weights = dict(_weights(self._best)) if self._best else {}
+        for name in (name for each in self._settings.all for name in each.missed if name in weights):
+            weights[name] = min(weights[name] + 1, self._size)  # where others failed, a failure shows soonest
         order = _shuffled(tuple(self._problem.instances), self._problem.seed)
         left = [name for name in order if name not in begun] or order
         ends = list(accumulate(weights.get(name, 1.0) for name in left))
@@ -112,7 +117,8 @@ def cutoff(settings: Settings, trial: Trial) -> float | None:
         return None
     for summary in ranking.best_of(settings):
         best = settings.at(summary.point)
-        if best and best.point != trial.point and (run := best.solved.get(trial.instance)):
+        is_rival = all(trial.point != each.point for each in (best, settings.defaults) if each)
+        if best and is_rival and (run := best.solved.get(trial.instance)):
             return CUTOFF * (run.seconds or 0) + (summary.seconds or 0) + CUTOFF_MARGIN
     return None
 

@@ -54,6 +54,8 @@ def _sentences(config: Config, finding: Finding, defaults: Trial | None) -> list
     gain, reference, sentences = finding.gain, finding.reference, []
     if finding.failed:
         sentences.append(f"Out, for a failure or a broken constraint: {name_trials([t.id for t in finding.failed])}.")
+    if finding.failures:
+        sentences.append(f"If the settings were not at fault, `bayesopt remove` {name_trials(finding.failures)}.")
     if reference is finding.order[0]:
         sentences.append("That is the defaults, so no gain shows.")
     elif gain and reference:
@@ -62,5 +64,7 @@ def _sentences(config: Config, finding: Finding, defaults: Trial | None) -> list
         verdict = f"Its gain over {other} is" if gain.low > 0 else f"No difference from {other} shows. The gap is"
         sentences.append(f"{verdict} {figures}.")
     if not finding.is_settled:
-        sentences.append("The order is not settled: the leaders are level so far. More --runs may tell them apart.")
+        sentences.append(
+            "The order is not settled: the leaders are level so far. If they differ, more --runs will show it."
+        )
     return sentences

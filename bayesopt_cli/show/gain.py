@@ -8,7 +8,7 @@ from bayesopt_cli.core.figures import figure, name_trials
 from bayesopt_cli.core.goal import Goal
 from bayesopt_cli.core.noise import Noise, Verdict
 from bayesopt_cli.core.setting import Settings
-from bayesopt_cli.core.trial import Trial
+from bayesopt_cli.core.trial import Status, Trial
 
 RIVALS = 4
 
@@ -34,12 +34,15 @@ class Gains:
             return "the defaults"
         if not ranking.is_feasible(self._problem, defaults):
             return "the defaults break a constraint"
-        if value == before:
+        if _misses(defaults) > _misses(trial):
+            return f"the defaults have {defaults.note}"
+        noise = self._noise(goal)
+        if not (gain := noise.gain(trial, defaults)):
             return "as with the defaults"
-        amount, verdict = share_of(abs(value - before), value, before), self._noise(goal).verdict(trial, defaults)
+        amount, verdict = _share_of(abs(gain), value, before), noise.verdict(trial, defaults)
         if verdict == Verdict.LEVEL:
             return f"level with the defaults: a gap of {amount} may be chance"
-        claim = f"{amount} {'better' if goal.cost(value) < goal.cost(before) else 'worse'} than the defaults"
+        claim = f"{amount} {'better' if gain > 0 else 'worse'} than the defaults"
         return f"{claim}, in one run of each" if verdict == Verdict.ONE_RUN else claim
 
     def level_line(self, trial: Trial) -> str:
@@ -48,14 +51,19 @@ class Gains:
         if len(self._problem.goals) > 1 or not (noise.sd or self._problem.instances):
             return ""
         others = (other for other in islice(ranking.in_order(self._settings), RIVALS + 1) if other.id != trial.id)
-        level = [other.id for other in others if noise.verdict(trial, other) == Verdict.LEVEL]
+        alike = (other for other in others if _misses(other) == _misses(trial))
+        level = [other.id for other in alike if noise.verdict(trial, other) == Verdict.LEVEL]
         return f"Trial {trial.id} is level with {name_trials(level)}: the gaps may be chance." if level else ""
 
     def _noise(self, goal: Goal) -> Noise:
         return Noise(self._problem, goal, self._settings.all)
 
 
-def share_of(change: float, value: float, before: float) -> str:
+def _misses(summary: Trial) -> int:
+    return sum(run.status != Status.OK and not run.extra for run in summary.members)
+
+
+def _share_of(change: float, value: float, before: float) -> str:
     """A share means nothing where the metric is zero or changes its sign; then it is the change itself."""
     return _percent(change / abs(before)) if value * before > 0 else figure(change)
 

@@ -94,7 +94,11 @@ class Display(Counting):
         return (self._table(finished, running, width) if finished or running else []) + crowd
 
     def _table(self, finished: list[Trial], running: list[Running], width: int) -> list[str]:
-        config, is_best = self.config, self.standing.is_best
+        config = self.config
+
+        def is_best(trial: Trial) -> bool:
+            return not trial.instance and self.standing.is_best(trial)
+
         top = "best" if len(config.goals) == 1 else "Pareto"
         trials = finished + [each.trial for each in running]
         times = ["" if trial.seconds is None else duration(trial.seconds) for trial in finished]

@@ -32,7 +32,7 @@ class Pace:
         self._began = time.monotonic()
         self._last_result: dict[int, float] = {}  # by slot
         cost = Levels(config, trials).cost
-        earlier = (t.seconds * config.repeats / cost([t]) for t in trials[-TURNS_REMEMBERED:] if t.seconds)
+        earlier = (t.seconds * config.repeats / (cost([t]) or 1) for t in trials[-TURNS_REMEMBERED:] if t.seconds)
         self._turns = deque(earlier, maxlen=TURNS_REMEMBERED)
 
     def start(self, trial: Trial, slot: int) -> None:
@@ -42,7 +42,7 @@ class Pace:
         """A turn is counted as if the trial had been a whole one."""
         if (running := self.running.pop(trial.id, None)) and trial.status in FINISHED:
             now = time.monotonic()
-            self._turns.append((now - self._last_result.get(running.slot, running.since)) / cost)
+            self._turns.append((now - self._last_result.get(running.slot, running.since)) / (cost or 1))
             self._last_result[running.slot] = now
 
     def elapsed(self) -> float:

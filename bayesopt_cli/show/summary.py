@@ -27,7 +27,8 @@ def summary(config: Config, title: str, chosen: Sequence[Trial], settings: Setti
         lines.append(level + " `bayesopt confirm` runs them again." * bool(config.command))
     if (defaults := gains.defaults) and [defaults] != list(chosen):
         values = ", ".join(f"{name} {reading(defaults, name)}" for name in config.objectives)
-        lines.append(paint(printable(f"The defaults (trial {defaults.id}) gave {values}."), dim=True))
+        missed = f", with {defaults.note}" if config.instances and defaults.note else ""
+        lines.append(paint(printable(f"The defaults (trial {defaults.id}) gave {values}{missed}."), dim=True))
     if commands:
         lines += checkpoint_lines(config, chosen[0])
         lines += ["", *(paint(printable_lines(command), bold=True) for command in commands)]

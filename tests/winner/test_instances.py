@@ -140,6 +140,12 @@ def test_a_failure_counts_against_its_setting_unless_all_have_it():
     assert 0.5 <= best.parameters["x"] < 0.9 and best.runs == 5
 
 
+def test_defaults_that_fail_somewhere_are_said_to(project):
+    command = "test {x}{trial.instance} != 12 && echo y: {x}"
+    project.config(command=command, minimize="y", parameters={"x": {"values": [1, 2], "default": 1}}, instances=3)
+    assert "y  2  (the defaults have no result on 1 of 3 instances)" in project.call("run").stdout
+
+
 def test_geomean_says_what_it_cannot_take():
     search = Search({"minimize": "y", "parameters": X, "instances": 2, "combine": "geomean"})
     search.tell(search.ask(), 0)
@@ -189,3 +195,15 @@ def test_the_defaults_run_an_added_instance(tmp_path):
     Search(keys | {"instances": 3}).optimize(bowl)
     (search := Search(keys | {"instances": 4})).optimize(bowl)
     assert sum(row["x"] == 0.9 for row in search.trials()) == 4
+
+
+def test_patience_finishes_the_favourite_before_it_ends_the_search():
+    search = Search({"minimize": "y", "parameters": X, "instances": 10, "trials": 20, "patience": 3})
+    assert abs(search.optimize(lambda x, instance: (x - 0.3) ** 2 + instance).parameters["x"] - 0.3) < 0.1
+    assert len(search.trials()) < 200
+
+
+def test_rows_on_instances_that_are_gone_cost_no_budget(tmp_path):
+    keys = {"minimize": "y", "parameters": X, "trials": 3, "dir": tmp_path}
+    Search(keys | {"instances": [0, 1, 2]}).optimize(bowl)
+    assert Search(keys | {"instances": [3]}).optimize(bowl).metrics["y"] > 1000

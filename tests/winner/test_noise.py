@@ -121,3 +121,10 @@ def test_confirm_leaves_out_defaults_that_break_a_constraint_and_an_instance_tha
         found["winner"]["parameters"] == {"x": 2} and found["rounds"] == 2 and found["gain"]["low"] == pytest.approx(1)
     )
     assert project.json("best") == [found["winner"]]
+
+
+def test_a_broken_script_in_confirm_demotes_nobody(project):
+    project.config(command="test -z $BROKEN && echo y: {x}", minimize="y", parameters={"x": [1, 2, 3, 4]})
+    project.call("run")
+    assert "count for nothing" in project.call("confirm", env={"BROKEN": "1"}, code=1).stderr
+    assert project.json("best")[0]["parameters"] == {"x": 1}
