@@ -60,7 +60,7 @@ class Noise:
             return Verdict.ONE_RUN
         errors = [max(self.sd / math.sqrt(t.runs), t.sems.get(goal.name, 0)) for t in (chosen, other)]
         luck = math.sqrt(2 * math.log(max(self._rivals, 1))) * errors[0]
-        return Verdict.CLEAR if abs(gap) > critical(self.freedom, 0.1) * math.hypot(*errors) + luck else Verdict.LEVEL
+        return Verdict.CLEAR if abs(gap) > critical(self.freedom) * math.hypot(*errors) + luck else Verdict.LEVEL
 
     def _over_instances(self, chosen: Trial, other: Trial, gap: float) -> Verdict:
         """Each instance's difference as a share, since instances differ by orders of magnitude."""

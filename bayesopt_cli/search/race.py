@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from statistics import fmean
+from statistics import fmean, median
 
 from bayesopt_cli.core import ranking
 from bayesopt_cli.core.noise import lead
@@ -21,6 +21,7 @@ LAST_PATIENCE = 1.6  # whole trials: enough to finish a leader after a false sta
 STEP_GROWTH = 1.25  # of a setting's instances, from one look at the model to the next
 FEWEST_TO_DROP = 3  # instances
 DROPPING_RISK = 0.1
+UNEVEN = 3  # times the median instance's size; below that, size says little about weight
 GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread evenly
 CUTOFF = 4  # times the best setting's seconds on the instance
 CUTOFF_MARGIN = 1.0  # seconds
@@ -145,11 +146,12 @@ def _is_beaten(setting: Setting, best: Setting | None) -> bool:
 def _weights(best: Setting) -> dict[str | None, float]:
     """Roughly how much each instance decides about the combined result; 1 on average."""
     costs = {name: best.problem.goals[0].cost_of(run) or 0.0 for name, run in best.solved.items()}
+    sizes = {name: abs(cost) for name, cost in costs.items()}
     if best.problem.combine == "worst":
         sizes = {name: 1 / rank**2 for rank, name in enumerate(sorted(costs, key=costs.__getitem__, reverse=True), 1)}
-    else:
-        sizes = {name: abs(cost) if best.problem.combine == "mean" else 1 for name, cost in costs.items()}
-    typical = fmean(sizes.values()) or 1
+    elif best.problem.combine != "mean" or max(sizes.values()) <= UNEVEN * median(sizes.values()):
+        return dict.fromkeys(costs, 1.0)
+    typical = fmean(sizes.values())
     return {name: 0.1 + 0.9 * size / typical for name, size in sizes.items()}
 
 

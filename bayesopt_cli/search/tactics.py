@@ -45,7 +45,7 @@ def choose_tactics(
     has_errors = history.gaps is not None or history.sems.any()
     wanted = {
         Tactic.ZOOM: can_zoom and rng.random() < ZOOMED_SHARE,
-        Tactic.PERTURB: is_coarse and options == ModelOptions(options.kernel),
+        Tactic.PERTURB: is_coarse and history.gaps is None and options == ModelOptions(options.kernel),
         Tactic.HEED_NOISE: not options.plain and (has_errors or not is_coarse),
         Tactic.FILL_IN: history.ids.max() % 2 == 1,
     }
