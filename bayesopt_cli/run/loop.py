@@ -18,8 +18,8 @@ from bayesopt_cli.execute.folder import begun_ids, folder_ids, set_folders_aside
 from bayesopt_cli.execute.job import CANNOT_RUN, LOST, Job, Outcome, without_metrics
 from bayesopt_cli.run.listener import Listener
 from bayesopt_cli.run.workers import Workers
+from bayesopt_cli.search.dropping import cutoff
 from bayesopt_cli.search.planner import Planner
-from bayesopt_cli.search.race import cutoff
 from bayesopt_cli.study import Study, open_study
 from bayesopt_cli.study.failures import Failures
 

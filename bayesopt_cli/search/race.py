@@ -6,25 +6,18 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from statistics import fmean, median
 
 from bayesopt_cli.core import ranking
-from bayesopt_cli.core.noise import lead
 from bayesopt_cli.core.setting import Setting, Settings
 from bayesopt_cli.core.space import Point
-from bayesopt_cli.core.student import mean_interval
-from bayesopt_cli.core.trial import SECONDS_METRIC, Origin, Status, Trial
+from bayesopt_cli.core.trial import Origin, Status, Trial
+from bayesopt_cli.search.dropping import is_beaten, leads_over, weights_of
 
 ROUND = 5  # whole trials' worth of work, of which the last goes to the leaders
 LAST_SHARE = 0.25  # of the budget, which goes to them too
 LAST_PATIENCE = 1.6  # whole trials: enough to finish a leader after a false start
 STEP_GROWTH = 1.25  # of a setting's instances, from one look at the model to the next
-FEWEST_TO_DROP = 3  # instances
-DROPPING_RISK = 0.1
-UNEVEN = 3  # times the median instance's size; below that, size says little about weight
 GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread evenly
-CUTOFF = 4  # times the best setting's seconds on the instance
-CUTOFF_MARGIN = 1.0  # seconds
 
 
 class Race:
@@ -53,7 +46,7 @@ class Race:
         """Those that may yet be best, and that the budget can finish."""
         best, fewest = self._best, self._size - self._runs_left
         unfinished = (s for s in self._settings.all if fewest <= len(s.begun) < self._size and s.is_inside)
-        return [setting for setting in unfinished if not _is_beaten(setting, best)]
+        return [setting for setting in unfinished if not is_beaten(setting, best)]
 
     @property
     def is_for_leaders(self) -> bool:
@@ -73,7 +66,7 @@ class Race:
         look = max(round(math.sqrt(self._size) / 4), 1)
         while look < len(setting.begun):
             look = max(int(look * STEP_GROWTH), look + 1)
-        is_nearly_best = len(setting.begun) > self._size / 2 and self._best and sum(_leads(setting, self._best)) > 0
+        is_nearly_best = len(setting.begun) > self._size / 2 and self._best and sum(leads_over(setting, self._best)) > 0
         return setting if look > len(setting.begun) or is_nearly_best else None
 
     def favourite(self, gains: Callable[[Sequence[Point]], Sequence[float]]) -> Setting | None:
@@ -90,7 +83,7 @@ class Race:
         """Settings start on different instances, or the first few would decide alone; more often on weighty ones."""
         setting = self._settings.at(trial.point)
         first, begun = (setting.id, setting.begun) if setting else (trial.id, set())
-        weights = dict(_weights(self._best)) if self._best else {}
+        weights = dict(weights_of(self._best)) if self._best else {}
         for name in (name for each in self._settings.all for name in each.missed if name in weights):
             weights[name] = min(weights[name] + 1, self._size)  # where others failed, a failure shows soonest
         order = _shuffled(tuple(self._problem.instances), self._problem.seed)
@@ -106,58 +99,6 @@ class Race:
     def _best(self) -> Setting | None:
         best = ranking.best_of(self._settings)
         return self._settings.at(best[0].point) if best else None
-
-
-def cutoff(settings: Settings, trial: Trial) -> float | None:
-    """Where time is the objective: the seconds after which a run on an instance has put its setting out of the race."""
-    if (
-        not trial.instance
-        or trial.extra
-        or [str(goal) for goal in settings.problem.goals] != [f"minimize {SECONDS_METRIC}"]
-    ):
-        return None
-    for summary in ranking.best_of(settings):
-        best = settings.at(summary.point)
-        is_rival = all(trial.point != each.point for each in (best, settings.defaults) if each)
-        if best and is_rival and (run := best.solved.get(trial.instance)):
-            return CUTOFF * (run.seconds or 0) + (summary.seconds or 0) + CUTOFF_MARGIN
-    return None
-
-
-@lru_cache(maxsize=1 << 15)
-def _is_beaten(setting: Setting, best: Setting | None) -> bool:
-    """By the best, on the instances that both have run."""
-    if best is None:
-        return len(setting.missed) > len(setting.solved)
-    if len(setting.missed) > len(best.missed) or setting.missed.keys() - best.missed.keys():
-        return True
-    if len(best.problem.goals) > 1 or not (setting.summary and best.summary):
-        return False
-    if best.problem.combine == "worst":
-        cost = best.problem.goals[0].cost_of
-        return (cost(setting.summary) or 0) > (cost(best.summary) or 0) and len(setting.solved) > 1
-    leads, weights = _leads(setting, best), _weights(best)
-    shares = [weights.get(name, 1.0) for name in setting.solved]
-    is_fair = len(leads) >= FEWEST_TO_DROP and fmean(shares) > 0.5  # not only instances that hardly count
-    return is_fair and fmean(leads, shares) < 0 and mean_interval(leads, DROPPING_RISK).high < 0
-
-
-@lru_cache(maxsize=4)
-def _weights(best: Setting) -> dict[str | None, float]:
-    """Roughly how much each instance decides about the combined result; 1 on average."""
-    costs = {name: best.problem.goals[0].cost_of(run) or 0.0 for name, run in best.solved.items()}
-    sizes = {name: abs(cost) for name, cost in costs.items()}
-    if best.problem.combine == "worst":
-        sizes = {name: 1 / rank**2 for rank, name in enumerate(sorted(costs, key=costs.__getitem__, reverse=True), 1)}
-    elif best.problem.combine != "mean" or max(sizes.values()) <= UNEVEN * median(sizes.values()):
-        return dict.fromkeys(costs, 1.0)
-    typical = fmean(sizes.values())
-    return {name: 0.1 + 0.9 * size / typical for name, size in sizes.items()}
-
-
-def _leads(setting: Setting, best: Setting) -> list[float]:
-    cost, theirs = setting.problem.goals[0].cost_of, best.solved
-    return [lead(cost(run), cost(theirs[name]) if name in theirs else None) for name, run in setting.solved.items()]
 
 
 @lru_cache(maxsize=4)

@@ -207,3 +207,9 @@ def test_rows_on_instances_that_are_gone_cost_no_budget(tmp_path):
     keys = {"minimize": "y", "parameters": X, "trials": 3, "dir": tmp_path}
     Search(keys | {"instances": [0, 1, 2]}).optimize(bowl)
     assert Search(keys | {"instances": [3]}).optimize(bowl).metrics["y"] > 1000
+
+
+def test_a_slower_setting_that_solves_what_the_best_cannot_wins():
+    parameters = {"x": {"values": [1, 2], "default": 1}}
+    search = Search({"minimize": "y", "parameters": parameters, "instances": 20})
+    assert search.optimize(lambda x, instance: x / (x + instance > 1)).parameters == {"x": 2}
