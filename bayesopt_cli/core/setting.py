@@ -12,8 +12,6 @@ from bayesopt_cli.core.problem import Problem
 from bayesopt_cli.core.space import Point
 from bayesopt_cli.core.trial import FAILURES, FINISHED, SECONDS_METRIC, Status, Trial
 
-Key = frozenset[tuple[str, str]]  # a point's items
-
 COMBINATIONS: dict[str, Callable[[Sequence[float]], float]] = {"mean": fmean, "median": median, "worst": max}
 
 
@@ -116,9 +114,9 @@ class Settings:
 
     def __init__(self, problem: Problem, trials: Sequence[Trial] = ()) -> None:
         self.problem = problem
-        self._by_point: dict[Key, Setting] = {}
+        self._by_point: dict[str, Setting] = {}
         self._trials: Sequence[Trial] = ()
-        self._points: dict[int, Key] = {}  # by trial
+        self._points: dict[int, str] = {}  # by trial
         self.update(trials)
 
     @property
@@ -140,7 +138,7 @@ class Settings:
         return {each.results[-1].id: each for each in self.all if each.results and (not size or each.covered == size)}
 
     def at(self, point: Point) -> Setting | None:
-        return self._by_point.get(frozenset(point.items()))
+        return self._by_point.get(_key(point))
 
     def update(self, trials: Sequence[Trial]) -> "Settings":
         """To a whole history, in which an unchanged trial is the same object as before."""
@@ -154,12 +152,12 @@ class Settings:
 
     def record(self, trials: Iterable[Trial]) -> None:
         """New trials, or new versions of known ones."""
-        changes: dict[Key, dict[int, Trial | None]] = {}
+        changes: dict[str, dict[int, Trial | None]] = {}
         for trial in trials:
             if trial.id in self._points:
                 changes.setdefault(self._points.pop(trial.id), {})[trial.id] = None
             if trial.status != Status.REMOVED:
-                self._points[trial.id] = point = frozenset(trial.point.items())
+                self._points[trial.id] = point = _key(trial.point)
                 changes.setdefault(point, {})[trial.id] = trial
         for point, by_id in changes.items():
             if old := self._by_point.get(point):
@@ -168,6 +166,11 @@ class Settings:
                 self._by_point[point] = Setting(self.problem, kept)
             else:
                 self._by_point.pop(point, None)
+
+
+def _key(point: Point) -> str:
+    """One text takes a fraction of the memory of a set of pairs."""
+    return "\0".join(sorted(map("\0".join, point.items())))
 
 
 def first_of(problem: Problem, trials: Iterable[Trial], point: Point) -> int | None:
